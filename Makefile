@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run run-workers demo test lint bench lock
+
+run: $(READY)  ## Serve Moot, and open it in the browser
+	$(BIN)/moot serve $(ARGS)
+
+run-workers: $(READY)  ## The same, with Redis and a Celery worker
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/run-workers $(ARGS)
+
+demo: $(READY)  ## An example debate in the terminal
+	$(BIN)/moot demo
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MOOT_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+lock: $(READY)  ## After changing the dependencies in pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" pyproject.toml --group dev -o requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Moot needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.lock -e .
+	touch $@

@@ -1,0 +1,114 @@
+"""A log as it is stored and exported, and the one place where it is read back."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from moot.catalog import ENGINE
+from moot.core.engine import MAX_EVENTS, Change
+from moot.core.errors import Invalid, Refusal
+from moot.core.log import SYSTEM, VERSION, Event, Record
+from moot.core.prompts import request_for
+from moot.core.state import State
+from moot.core.values import Line, parse
+from moot.features.pacing import Pause
+from moot.readers import strict_json
+from moot.readers.text import decode
+
+KIND = "moot.session"
+MAX_BYTES = 50_000_000
+
+
+class _Envelope(BaseModel):
+    seq: int
+    at: AwareDatetime
+    actor: Line
+    type: str = Field(max_length=80)
+
+
+def read_event(data: Mapping[str, Any], version: int) -> Event:
+    """An event of any released version, as today's. Upgrades belong here."""
+    if version > VERSION:
+        raise Invalid(f"this was written by a newer Moot (log version {version}). Upgrade Moot")
+    if data["type"] not in ENGINE.events:
+        raise Invalid(f"“{data['type']}” is not an event that this Moot knows. Upgrade Moot")
+    return parse(ENGINE.events[data["type"]], data)
+
+
+def dump(records: Iterable[Record], session: Mapping[str, Any]) -> dict[str, Any]:
+    """`session` is for other programs to read. An import trusts only the events."""
+    events = [record.as_json() for record in records]
+    return {"kind": KIND, "version": VERSION, "session": session, "events": events}
+
+
+def restore(data: bytes, *, now: datetime) -> Change:
+    """An export as a new session's log. If it was at work, it comes back paused and idle."""
+    records, state = _load(data)
+    restored = Change(state, records)
+    steps = ENGINE.steps(state).values()
+    at_work = state.status != "finished" and (state.status == "running" or steps)
+    try:
+        for command in [*([Pause()] if at_work else []), *(step.lost() for step in steps)]:
+            change = ENGINE.advance(restored.state, command, actor=SYSTEM, now=now)
+            restored = Change(change.state, [*restored.records, *change.records])
+    except (Refusal, LookupError) as error:
+        raise Invalid(f"the file is damaged: {error}") from None
+    if ENGINE.steps(restored.state):
+        raise Invalid("the file is damaged: its status does not match its turns")
+    return restored
+
+
+def _load(data: bytes) -> tuple[list[Record], State]:
+    if len(data) > MAX_BYTES:
+        raise Invalid(f"an export may be at most {MAX_BYTES // 10**6} MB")
+    archive = strict_json.loads(decode(data)[0])
+    if not isinstance(archive, dict) or archive.get("kind") != KIND:
+        raise Invalid("this is not a session exported from Moot as JSON")
+    version, events = archive.get("version"), archive.get("events")
+    if not isinstance(version, int) or not isinstance(events, list) or not events:
+        raise Invalid("the file is damaged: it has no version or no events")
+    if len(events) > 2 * MAX_EVENTS:
+        raise Invalid(f"a session may have at most {2 * MAX_EVENTS:,} events")
+
+    records, state = [], None
+    for number, item in enumerate(events, 1):
+        try:
+            records.append(_record(item, version))
+            state = ENGINE.fold(records[-1:], state)
+        except (Invalid, ValueError, LookupError) as error:
+            if version > VERSION:
+                raise
+            cause = f"it names {error}, which is unknown" if isinstance(error, KeyError) else error
+            raise Invalid(f"the file is damaged at event {number}: {cause}") from None
+    assert state is not None
+    summary = archive.get("session")
+    if isinstance(summary, dict) and summary.get("seq", state.seq) != state.seq:
+        raise Invalid(f"the file is damaged: its events stop at {state.seq}")
+    _check(state)
+    return records, state
+
+
+def _record(item: object, version: int) -> Record:
+    envelope = parse(_Envelope, item)
+    assert isinstance(item, dict)
+    data = {key: value for key, value in item.items() if key not in ("seq", "at", "actor")}
+    event = read_event(data, version)
+    event.model_dump_json()  # raises on text that cannot be stored
+    return Record(envelope.seq, envelope.at, envelope.actor, event)
+
+
+def _check(state: State) -> None:
+    """What a page or a later command will look up must be there."""
+    try:
+        ENGINE.describe(state)
+        ENGINE.transcript(state)
+        for seat in [state.clerk, *state.seats.values()]:
+            state.profiles[seat.model]
+        for turn in state.turns.values():
+            state.seat(turn.seat), state.profiles[turn.call.model]
+        for turn in state.under_way:
+            request_for(state, turn)
+    except (ValueError, LookupError) as error:
+        raise Invalid(f"the file is damaged: {error} is missing") from None

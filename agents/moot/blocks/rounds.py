@@ -1,0 +1,54 @@
+"""Passes over the seats: all at once and sealed, or one after another."""
+
+from moot.core.feature import Move
+from moot.core.session import RoundStarted
+from moot.core.state import Cue, Hold, State, Turn
+from moot.core.turns import awaited
+
+
+def sealed(state: State, task: str) -> Move | None:
+    """Round 1: every seat answers at the same time, and none sees another's answer."""
+    if state.round == 0:
+        return RoundStarted(round=1)
+    if state.round > 1 or not _in_session(state):
+        return None
+    if seat := _next_speaker(state, "opening"):
+        return Cue(seat=seat, round=1, kind="opening", task=task, sealed=True)
+    return awaited(state) or _failure(state, "opening")
+
+
+def rounds(state: State, task: str) -> Move | None:
+    """The later rounds: each seat in turn, having heard the ones before it."""
+    if state.closed:
+        return None
+    if hold := awaited(state):
+        return hold
+    if state.round > 1 and _in_session(state):
+        if seat := _next_speaker(state, "rebuttal"):
+            return Cue(seat=seat, round=state.round, kind="rebuttal", task=task)
+        if hold := _failure(state, "rebuttal"):
+            return hold
+    return RoundStarted(round=state.round + 1) if state.round < state.last_round else None
+
+
+def _in_session(state: State) -> bool:
+    """False for a round that a conclusion cut short: reopening does not go back to it."""
+    return state.round_starts[-1] > state.closed_at
+
+
+def _turns(state: State, kind: str) -> list[Turn]:
+    this_round = (turn for turn in state.turns.values() if turn.round == state.round)
+    return [turn for turn in this_round if turn.cue.kind == kind and turn.status != "retracted"]
+
+
+def _next_speaker(state: State, kind: str) -> str | None:
+    spoken = {turn.seat for turn in _turns(state, kind)}
+    waiting = (seat for seat in state.seats.values() if not seat.muted and seat.name not in spoken)
+    return next((seat.name for seat in waiting), None)
+
+
+def _failure(state: State, kind: str) -> Hold | None:
+    statuses = {turn.status for turn in _turns(state, kind)}
+    if "failed" in statuses and "done" not in statuses:
+        return Hold("failed", "turns", f"No seat could answer in round {state.round}.")
+    return None

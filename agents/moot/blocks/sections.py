@@ -1,0 +1,61 @@
+"""Reading a conclusion out of whatever shape a model gave it."""
+
+import json
+import re
+
+_KEYS = {
+    "answer": "answer",
+    "final answer": "answer",
+    "reasons": "summary",
+    "reason": "summary",
+    "reasoning": "summary",
+    "summary": "summary",
+    "dissent": "dissent",
+    "remaining dissent": "dissent",
+}
+_NAMES = "|".join(_KEYS)
+# "## Answer", "**Answer:** yes", "1. Answer: yes", or the word alone on a line.
+_HEADING = re.compile(
+    rf"^[ #]{{0,8}}(?:(?:\d\.|-) )?(?P<mark>[*_]{{0,2}})(?P<name>{_NAMES})"
+    r"(?: ?[:：](?P=mark)|(?P=mark) ?[:：]|(?P=mark) {0,4}$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def read_conclusion(text: str) -> dict[str, str | None]:
+    """`answer`, `summary` and `dissent`. What is missing is None, and no text is dropped."""
+    found: dict[str, list[str]] = {"answer": [], "summary": [], "dissent": []}
+    for key, body in _from_json(text) or _from_headings(text):
+        if body.strip():
+            found[key].append(body.strip())
+    return {key: "\n\n".join(bodies) or None for key, bodies in found.items()}
+
+
+def _from_headings(text: str) -> list[tuple[str, str]]:
+    sections, key, start = [], "summary", 0
+    for heading in _HEADING.finditer(text):
+        if text.count("```", start, heading.start()) % 2 == 0:
+            sections.append((key, text[start : heading.start()]))
+            key, start = _KEYS[heading["name"].casefold()], heading.end()
+    return [*sections, (key, text[start:])]
+
+
+def _from_json(text: str) -> list[tuple[str, str]]:
+    try:
+        data = json.loads(text.strip().strip("`").removeprefix("json"))
+    except (ValueError, RecursionError):
+        return []
+    if not isinstance(data, dict) or not any(key.lower() in _KEYS for key in data):
+        return []
+    return [
+        (_KEYS[key.lower()], _plain(value))
+        if key.lower() in _KEYS
+        else ("summary", f"{key}: {_plain(value)}")
+        for key, value in data.items()
+    ]
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(f"- {item}" for item in value)
+    return "" if value is None else str(value)

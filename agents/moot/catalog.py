@@ -1,0 +1,43 @@
+"""The built-in features and formats, and the runner for each kind of step."""
+
+from collections.abc import Callable
+from typing import Any
+
+from moot.core.calls import Ask, Calls
+from moot.core.engine import Engine
+from moot.core.log import Command
+from moot.core.seats import Seats
+from moot.core.session import Session
+from moot.core.steps import Step
+from moot.core.turns import Turns
+from moot.features.budget import Budget
+from moot.features.conclusion import Conclusion
+from moot.features.decisions import Decisions
+from moot.features.dial import Dial
+from moot.features.memory import Memory
+from moot.features.notes import Notes
+from moot.features.pacing import Pacing
+from moot.formats.debate import Debate
+from moot.runners.ask import ask
+from moot.runners.context import Context
+
+# The order matters. A stale conclusion is cleared before any turn is planned; memory sees a
+# prompt after everything was added to it; and the budget prices what memory left.
+ENGINE = Engine(
+    features=[
+        Session(),
+        Seats(),
+        Decisions(),
+        Dial(),
+        Pacing(),
+        Conclusion(),
+        Calls(),
+        Turns(),
+        Notes(),
+        Memory(),
+        Budget(),
+    ],
+    formats=[Debate()],
+)
+
+RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {Ask: ask}

@@ -1,0 +1,197 @@
+"""Asking a model: the step, what its worker reports, and the one retry policy."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from moot.core.feature import Feature, Move
+from moot.core.log import Command, Event
+from moot.core.models import SMALLEST_CONTEXT, Usage, estimate_tokens
+from moot.core.seats import ModelProfiled
+from moot.core.state import State, Turn
+from moot.core.steps import Step
+from moot.core.turns import TurnFailed, TurnFinished, TurnRetracted
+from moot.core.values import Frozen
+
+MAX_LOST = 3
+MAX_WAIT_SECONDS = 900
+_MAX_ATTEMPTS = {"rate": 6, "busy": 3}
+
+FaultKind = Literal["rate", "busy", "context", "lost", "final"]
+
+
+class Fault(Frozen):
+    kind: FaultKind = "final"
+    message: str
+    wait: float | None = None  # seconds, where the provider said
+
+
+class CallEnded(Event):
+    type: Literal["call_ended"] = "call_ended"
+    turn: str
+    usage: Usage
+
+    def apply(self, state: State, at: datetime) -> State:
+        spent = state.turns[self.turn].usage + self.usage
+        state = state.with_turn(self.turn, calling=False, usage=spent)
+        return replace(state, usage=state.usage + self.usage)
+
+
+class CallDelayed(Event):
+    type: Literal["call_delayed"] = "call_delayed"
+    turn: str
+    reason: str
+    until: datetime | None = None
+    lost: bool = False
+
+    def apply(self, state: State, at: datetime) -> State:
+        lost = state.turns[self.turn].lost + self.lost
+        return state.with_turn(self.turn, delay=self.reason, not_before=self.until, lost=lost)
+
+
+class CallRepeated(Event):
+    type: Literal["call_repeated"] = "call_repeated"
+    turn: str
+    attempt: int
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.with_turn(self.turn, calling=True, attempt=self.attempt)
+
+
+class TextKept(Event):
+    """What a stopped turn had written. It is for the moderator alone."""
+
+    type: Literal["text_kept"] = "text_kept"
+    turn: str
+    text: str
+    thinking: str = ""
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.with_turn(self.turn, text=self.text, thinking=self.thinking)
+
+
+class Report(Command):
+    """The end of one attempt. No `usage` means that the provider reported none."""
+
+    type: Literal["report"] = "report"
+    turn: str
+    attempt: int
+    text: str = ""
+    thinking: str = ""
+    cut_off: bool = False
+    usage: Usage | None = None
+    fault: Fault | None = None
+    permission = "work"
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = state.turns[self.turn]
+        if not turn.calling or turn.attempt != self.attempt:
+            return []
+        return [CallEnded(turn=turn.id, usage=self._charge(state, turn)), *self._end(state, now)]
+
+    def _charge(self, state: State, turn: Turn) -> Usage:
+        usage = self.usage
+        if usage is None:
+            written = self.text + self.thinking
+            output = min(estimate_tokens(written), turn.call.max_tokens) if written else 0
+            usage = Usage(
+                input_tokens=turn.call.input_estimate, output_tokens=output, estimated=True
+            )
+        return usage.model_copy(update={"usd": state.profiles[turn.call.model].cost(usage)})
+
+    def _end(self, state: State, now: datetime) -> list[Event]:
+        turn, text, thinking = state.turns[self.turn], self.text, self.thinking
+        if turn.status != "streaming":
+            kept = TextKept(turn=turn.id, text=text, thinking=thinking)
+            return [kept] if text or thinking else []
+        if self.fault:
+            retry = None if text else _retry(state, turn, self.fault, now)
+            return retry or [self._failed(_last_word(turn, self.fault))]
+        if text:
+            return [TurnFinished(turn=turn.id, text=text, thinking=thinking, cut_off=self.cut_off)]
+        if not self.cut_off:
+            return [self._failed("The model sent an empty reply.")]
+        error = f"The model used all {turn.call.max_tokens:,} tokens before it wrote an answer."
+        profile = state.profiles[turn.call.model]
+        if profile.thinks or turn.call.effort:
+            return [self._failed(f"{error} Try a longer reply length, or another model.")]
+        roomier = profile.model_copy(update={"thinks": True})
+        return [
+            ModelProfiled(model=turn.call.model, profile=roomier),
+            self._failed(f"{error} A retry will leave it room to think."),
+        ]
+
+    def _failed(self, error: str) -> Event:
+        return TurnFailed(turn=self.turn, error=error, text=self.text, thinking=self.thinking)
+
+
+def _retry(state: State, turn: Turn, fault: Fault, now: datetime) -> list[Event] | None:
+    if fault.kind == "lost" and turn.lost + 1 < MAX_LOST:
+        return [CallDelayed(turn=turn.id, reason=fault.message, lost=True)]
+    if turn.attempt - turn.lost < _MAX_ATTEMPTS.get(fault.kind, 0):
+        wait = 2.0 ** (turn.attempt - 1) if fault.wait is None else fault.wait
+        if wait <= MAX_WAIT_SECONDS:
+            until = now + timedelta(seconds=wait)
+            return [CallDelayed(turn=turn.id, reason=fault.message, until=until)]
+    if fault.kind == "context":
+        # The model holds less than its profile says. Believe less, and put the turn again.
+        profile = state.profiles[turn.call.model]
+        tried = turn.call.input_estimate + turn.call.max_tokens
+        context = min(profile.context, tried * 3 // 4)
+        if context >= SMALLEST_CONTEXT:
+            smaller = profile.model_copy(update={"context": context})
+            return [
+                ModelProfiled(model=turn.call.model, profile=smaller),
+                TurnRetracted(turn=turn.id, error="Too long for the model, so asked again."),
+            ]
+    return None
+
+
+def _last_word(turn: Turn, fault: Fault) -> str:
+    if fault.wait and fault.wait > MAX_WAIT_SECONDS:
+        return f"{fault.message} It asks for a wait of {fault.wait / 60:,.0f} minutes."
+    if fault.kind != "final" and turn.attempt > 1:
+        return f"{fault.message} Gave up after {turn.attempt} attempts."
+    return fault.message
+
+
+def call_key(turn: str, attempt: int) -> str:
+    return f"{turn}.{attempt}"
+
+
+@dataclass(frozen=True)
+class Ask(Step):
+    turn: str
+    attempt: int
+
+    def lost(self) -> Command:
+        fault = Fault(kind="lost", message="Moot was interrupted during this turn.")
+        return Report(turn=self.turn, attempt=self.attempt, fault=fault)
+
+    def crashed(self, cause: str) -> Command:
+        return Report(turn=self.turn, attempt=self.attempt, fault=Fault(message=cause))
+
+
+class Calls(Feature):
+    events = (CallEnded, CallDelayed, CallRepeated, TextKept)
+    commands = (Report,)
+
+    def plan(self, state: State) -> Move | None:
+        for turn in state.under_way:
+            if turn.status == "streaming" and not turn.calling:
+                return CallRepeated(turn=turn.id, attempt=turn.attempt + 1)
+        return None
+
+    def steps(self, state: State) -> list[Step]:
+        return [
+            Ask(
+                key=call_key(turn.id, turn.attempt),
+                not_before=turn.not_before,
+                cancelled=turn.status != "streaming",
+                turn=turn.id,
+                attempt=turn.attempt,
+            )
+            for turn in state.turns.values()
+            if turn.calling
+        ]

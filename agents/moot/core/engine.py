@@ -1,0 +1,186 @@
+"""Fold, decide and plan. All pure: the time, the seed and the prices are passed in."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, TypeVar
+
+from moot.core import prompts
+from moot.core.calls import CallEnded
+from moot.core.drafts import Draft, first_draft
+from moot.core.errors import Conflict, Invalid
+from moot.core.feature import Due, Feature, Forfeit, Format, Move
+from moot.core.log import SYSTEM, Command, Event, Record
+from moot.core.models import Profile, Usage
+from moot.core.seats import ModelProfiled
+from moot.core.session import SessionOpened, StatusChanged
+from moot.core.spec import Spec
+from moot.core.state import Cue, Hold, State
+from moot.core.steps import Step
+from moot.core.transcript import Row, core_rows
+from moot.core.turns import TurnFailed, TurnStarted, next_turn_id
+from moot.core.values import parse, suggest
+
+MAX_EVENTS = 50_000
+
+T = TypeVar("T", Event, Command)
+
+
+@dataclass
+class Change:
+    """A state, and the new records that led to it."""
+
+    state: State
+    records: list[Record] = field(default_factory=list)
+
+
+class Engine:
+    def __init__(self, features: Sequence[Feature], formats: Sequence[Format]) -> None:
+        self.formats = {format_.name: format_ for format_ in formats}
+        self._features = {name: (*features, last) for name, last in self.formats.items()}
+        everything = [*features, *formats]
+        self.events = _by_type(kind for feature in everything for kind in feature.events)
+        commands = _by_type(kind for feature in everything for kind in feature.commands)
+        self.commands = {name: c for name, c in commands.items() if c.permission != "work"}
+
+    def features(self, state: State) -> Sequence[Feature]:
+        return self._features[state.spec.format]
+
+    def parse_spec(self, data: object) -> Spec:
+        spec = parse(Spec, data)
+        if spec.format not in self.formats:
+            hint = suggest(spec.format, self.formats)
+            raise Invalid(f"there is no format “{spec.format}”. {hint}", ("format",))
+        return spec
+
+    def parse_command(self, data: object) -> Command:
+        """A command from outside. Workers' reports cannot be made this way."""
+        if not isinstance(data, dict) or not isinstance(name := data.get("type"), str):
+            raise Invalid("a command is an object with a type", ("type",))
+        if name not in self.commands:
+            hint = suggest(name, self.commands)
+            raise Invalid(f"there is no command “{name[:40]}”. {hint}", ("type",))
+        return parse(self.commands[name], data)
+
+    def fold(self, records: Iterable[Record], state: State | None = None) -> State:
+        for record in records:
+            state = self._apply(state, record)
+        if state is None:
+            raise ValueError("the log is empty")
+        return state
+
+    def open(
+        self, spec: Spec, *, seed: int, profiles: Mapping[str, Profile], actor: str, now: datetime
+    ) -> Change:
+        record = Record(1, now, actor, SessionOpened(spec=spec, seed=seed))
+        change = Change(self.fold([record]), [record])
+        self._append(change, _introductions(change.state, profiles), SYSTEM, now)
+        self._settle(change, now)
+        return change
+
+    def advance(
+        self,
+        state: State,
+        command: Command,
+        *,
+        actor: str,
+        now: datetime,
+        profiles: Mapping[str, Profile] | None = None,
+    ) -> Change:
+        """Carry out a command, then start whatever it makes due."""
+        if state.status == "finished" and not command.when_finished:
+            raise Conflict("This session is finished. Ask a follow-up question to reopen it.")
+        if state.seq >= MAX_EVENTS and command.permission == "moderate":
+            raise Conflict(f"This session has reached its limit of {MAX_EVENTS:,} events.")
+        change = Change(state)
+        if events := command.decide(state, now):
+            self._append(change, _introductions(state, profiles or {}), SYSTEM, now)
+            self._append(change, events, actor, now)
+            self._settle(change, now)
+        return change
+
+    def steps(self, state: State) -> dict[str, Step]:
+        return {step.key: step for f in self.features(state) for step in f.steps(state)}
+
+    def transcript(self, state: State) -> list[Row]:
+        extra = (row for feature in self.features(state) for row in feature.rows(state))
+        return sorted([*core_rows(state), *extra], key=lambda row: row.seq)
+
+    def outcome(self, state: State) -> dict[str, Any] | None:
+        return next((found for f in self.features(state) if (found := f.outcome(state))), None)
+
+    def describe(self, state: State) -> dict[str, Any]:
+        fields = {k: v for f in self.features(state) for k, v in f.describe(state).items()}
+        return fields | {"outcome": self.outcome(state)}
+
+    def _apply(self, state: State | None, record: Record) -> State:
+        event = record.event
+        if state is None:
+            if not isinstance(event, SessionOpened):
+                raise ValueError("a log starts with session_opened")
+            state = event.initial()
+        if record.seq != state.seq + 1:
+            raise ValueError(f"event {state.seq + 1} is missing")
+        state = event.apply(replace(state, seq=record.seq), record.at)
+        if action := event.action(state):
+            action = replace(action, seq=record.seq, actor=record.actor)
+            state = replace(state, actions=(*state.actions, action))
+        for feature in self.features(state):
+            state = feature.observe(state, event)
+        return state
+
+    def _append(self, change: Change, events: Iterable[Event], actor: str, now: datetime) -> None:
+        for event in events:
+            record = Record(change.state.seq + 1, now, actor, event)
+            change.state = self._apply(change.state, record)
+            change.records.append(record)
+
+    def _settle(self, change: Change, now: datetime) -> None:
+        while not isinstance(result := self._next(change.state), Hold):
+            self._append(change, result, SYSTEM, now)
+        if result != change.state.hold:
+            changed = StatusChanged(status=result.status, cause=result.cause, reason=result.reason)
+            self._append(change, [changed], SYSTEM, now)
+
+    def _next(self, state: State) -> list[Event] | Hold:
+        features = self.features(state)
+        move: Move = next(move for f in features if (move := f.plan(state)) is not None)
+        while True:
+            due: Due = self._draft(state, move) if isinstance(move, Cue) else move
+            instead = next((held for f in features if (held := f.hold(state, due))), None)
+            if not isinstance(instead, Cue):
+                break
+            move = instead
+        if isinstance(instead, Hold):
+            return instead
+        if isinstance(due, Draft):
+            return _start(state, due, instead)
+        return due if isinstance(due, Hold) else [due]
+
+    def _draft(self, state: State, cue: Cue) -> Draft:
+        draft = first_draft(state, cue)
+        for feature in self.features(state):
+            draft = feature.brief(state, draft)
+        return draft
+
+
+def _start(state: State, draft: Draft, forfeit: Forfeit | None) -> list[Event]:
+    turn, prompt = next_turn_id(state), prompts.store(state, draft)
+    started = TurnStarted(turn=turn, cue=draft.cue, call=draft.call, prompt=prompt)
+    if forfeit is None:
+        return [started]
+    unmade = CallEnded(turn=turn, usage=Usage())
+    return [started, unmade, TurnFailed(turn=turn, error=forfeit.reason)]
+
+
+def _introductions(state: State, profiles: Mapping[str, Profile]) -> list[Event]:
+    stated = state.spec.models
+    return [
+        ModelProfiled(model=name, profile=stated[name].over(found) if name in stated else found)
+        for name, found in profiles.items()
+        if name not in state.profiles
+    ]
+
+
+def _by_type(kinds: Iterable[type[T]]) -> dict[str, type[T]]:
+    return {kind.model_fields["type"].default: kind for kind in kinds}

@@ -1,0 +1,70 @@
+"""How a feature takes part in a session."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from moot.core.drafts import Draft
+from moot.core.log import Command, Event
+from moot.core.state import Cue, Hold, State
+from moot.core.steps import Step
+from moot.core.transcript import Row
+
+Move = Cue | Event | Hold
+Due = Draft | Event | Hold
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """The turn fails without a call."""
+
+    reason: str
+
+
+class Feature:
+    """Every hook is pure and optional. The engine asks features in the catalog's order."""
+
+    events: ClassVar[tuple[type[Event], ...]] = ()
+    commands: ClassVar[tuple[type[Command], ...]] = ()
+    templates: ClassVar[dict[str, str]] = {}  # place in the console -> template
+
+    def observe(self, state: State, event: Event) -> State:
+        """Update this feature's slice after any event, another feature's included."""
+        return state
+
+    def plan(self, state: State) -> Move | None:
+        """What should happen next. The first feature with an answer wins."""
+        return None
+
+    def brief(self, state: State, draft: Draft) -> Draft:
+        """Add to a prompt that is being put together."""
+        return draft
+
+    def hold(self, state: State, due: Due) -> Hold | Cue | Forfeit | None:
+        """What must happen in place of the move that is due."""
+        return None
+
+    def steps(self, state: State) -> Sequence[Step]:
+        """The work that is open."""
+        return ()
+
+    def rows(self, state: State) -> Sequence[Row]:
+        """Its own rows in the transcript."""
+        return ()
+
+    def outcome(self, state: State) -> dict[str, Any] | None:
+        """The session's result so far, if this feature holds it."""
+        return None
+
+    def describe(self, state: State) -> dict[str, Any]:
+        """Its fields in the session object."""
+        return {}
+
+
+class Format(Feature):
+    """A feature whose `plan` is the rules of the meeting. It is asked last and always answers."""
+
+    name: ClassVar[str]
+
+    def plan(self, state: State) -> Move:
+        raise NotImplementedError

@@ -1,0 +1,124 @@
+"""What a session knows about a model: its name, its limits and what it costs."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from moot.core.values import ANY_CASE, Dollars, Frozen, Input, Line, Tokens
+
+MANUAL = "manual"
+SMALLEST_CONTEXT = 1024
+
+Effort = Annotated[Literal["low", "medium", "high"], ANY_CASE]
+
+
+def _model_name(name: str) -> str:
+    if name.lower() == MANUAL:
+        return MANUAL
+    if not (match := re.fullmatch(r"([\w-]+) ?: ?(.+)", name)):
+        raise ValueError(f"“{name}” is not a model. Write PROVIDER:ID, such as ollama:llama3.2")
+    return f"{match[1].lower()}:{match[2]}"
+
+
+ModelName = Annotated[Line, AfterValidator(_model_name)]
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high, as the budget and the context both need: English runs near 4 bytes a token."""
+    return len(text.encode()) // 3 + 1
+
+
+class Usage(Frozen):
+    """`input_tokens` includes those read from the provider's cache and written to it."""
+
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+    cache_read_tokens: Tokens = 0
+    cache_write_tokens: Tokens = 0
+    usd: Dollars | None = 0.0
+    estimated: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            usd=None if self.usd is None or other.usd is None else self.usd + other.usd,
+            estimated=self.estimated or other.estimated,
+        )
+
+
+class Price(Frozen):
+    """Dollars a million tokens, for requests with more than `above` input tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+    above: Tokens = 0
+
+
+FREE = (Price(input=0, output=0),)
+
+
+class Profile(Frozen):
+    """A model's facts, as the log records them. No prices means unknown, never free."""
+
+    context: int = Field(default=32_768, ge=SMALLEST_CONTEXT)
+    prices: tuple[Price, ...] = ()
+    thinks: bool = False
+
+    def cost(self, usage: Usage) -> float | None:
+        if not usage.tokens:
+            return 0.0
+        if not (price := self._price(usage.input_tokens)):
+            return None
+        read, written = usage.cache_read_tokens, usage.cache_write_tokens
+        return (
+            max(usage.input_tokens - read - written, 0) * price.input
+            + read * (price.input if price.cache_read is None else price.cache_read)
+            + written * (price.input if price.cache_write is None else price.cache_write)
+            + usage.output_tokens * price.output
+        ) / 1e6
+
+    def most_it_costs(self, input_tokens: int, output_tokens: int) -> float | None:
+        if not (price := self._price(input_tokens)):
+            return None
+        dearest_input = max(price.input, price.cache_write or 0)
+        return (input_tokens * dearest_input + output_tokens * price.output) / 1e6
+
+    def _price(self, input_tokens: int) -> Price | None:
+        reached = [price for price in self.prices if price.above < max(input_tokens, 1)]
+        return max(reached, key=lambda price: price.above, default=None)
+
+
+class StatedPrice(Input):
+    input: Dollars
+    output: Dollars
+
+
+class StatedProfile(Input):
+    """What a person says about a model, which beats what Moot looked up."""
+
+    price: StatedPrice | None = None
+    context: int | None = Field(default=None, ge=SMALLEST_CONTEXT, le=10**8)
+
+    def over(self, profile: Profile) -> Profile:
+        return Profile(
+            context=self.context or profile.context,
+            prices=(Price(**self.price.model_dump()),) if self.price else profile.prices,
+            thinks=profile.thinks,
+        )
+
+
+def dollars(amount: float) -> str:
+    """Cents, or enough digits that a small cost does not read as nothing."""
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:,.2f}"

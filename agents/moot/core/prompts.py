@@ -1,0 +1,106 @@
+"""Storing a prompt, and reading it back exactly as it was sent.
+
+Each prompt is stored as its difference from the seat's previous one, and names
+turns instead of copying them, so a log grows in step with the session. How
+parts are joined here is therefore part of the stored format.
+"""
+
+import re
+from dataclasses import dataclass
+
+from moot.core.drafts import Draft
+from moot.core.state import Call, Part, Prompt, Role, State, Turn
+
+_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:turn|moderator)\b)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Role
+    text: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """`history` only grows from one turn to the next; `closing` is for this turn alone."""
+
+    call: Call
+    system: str
+    history: tuple[Message, ...]
+    closing: str
+    sections: tuple[str, ...] = ()
+
+    @property
+    def model_id(self) -> str:
+        return self.call.model.partition(":")[2]
+
+    @property
+    def messages(self) -> list[Message]:
+        """They start and end with the user and always alternate, as some servers insist."""
+        messages = list(self.history)
+        _append(messages, Message("user", self.closing))
+        return messages
+
+    @property
+    def text(self) -> str:
+        """All of it as one text, to paste into a chat product."""
+        turns = [
+            f"<your_turn>\n{m.text}\n</your_turn>" if m.role == "assistant" else m.text
+            for m in self.messages
+        ]
+        return "\n\n".join([self.system, *turns])
+
+
+def quoted(label: str, text: str) -> str:
+    """A model's words, fenced so that they cannot pass for the moderator's."""
+    return f"<turn {label}>\n{_OUR_TAGS.sub('&lt;', text)}\n</turn>"
+
+
+def store(state: State, draft: Draft) -> Prompt:
+    parts = draft.parts
+    own = (turn for turn in reversed(list(state.turns.values())) if turn.seat == draft.seat.name)
+    if (base := next(own, None)) is None:
+        return Prompt(parts=tuple(parts), briefs=draft.briefs)
+    keep = 0
+    for old, new in zip(_parts(state, base), parts, strict=False):
+        if old != new:
+            break
+        keep += 1
+    return Prompt(base=base.id, keep=keep, parts=tuple(parts[keep:]), briefs=draft.briefs)
+
+
+def request_for(state: State, turn: Turn) -> Request:
+    system, *parts = _parts(state, turn)
+    history: list[Message] = []
+    for part in parts:
+        _append(history, Message(part.role, _text(state, part)))
+    closing = "\n\n".join([*turn.prompt.briefs, turn.cue.task])
+    if not turn.cue.continues:
+        closing += f" Use at most {turn.call.words} words."
+    return Request(turn.call, system.text, tuple(history), closing, turn.cue.sections)
+
+
+def _parts(state: State, turn: Turn) -> list[Part]:
+    chain = [turn.prompt]
+    while (base := chain[-1].base) is not None:
+        chain.append(state.turns[base].prompt)
+    parts: list[Part] = []
+    for prompt in reversed(chain):
+        parts[prompt.keep :] = prompt.parts
+    return parts
+
+
+def _text(state: State, part: Part) -> str:
+    if part.turn is None:
+        return part.text
+    text = state.turns[part.turn].text
+    return text if part.role == "assistant" else quoted(part.text, text)
+
+
+def _append(messages: list[Message], message: Message) -> None:
+    if not messages or messages[-1].role != message.role:
+        messages.append(message)
+    elif message.role == "assistant":
+        messages += [Message("user", "It is your turn again."), message]
+    else:
+        messages[-1] = Message(message.role, f"{messages[-1].text}\n\n{message.text}")

@@ -1,0 +1,115 @@
+"""The session as a whole: its opening, its rounds, its status and its title."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+
+from moot.core.feature import Feature
+from moot.core.log import Command, Event
+from moot.core.models import MANUAL
+from moot.core.seats import seated
+from moot.core.spec import CLERK, Spec
+from moot.core.state import Action, Hold, Seat, State, Status
+from moot.core.values import Line
+
+_TITLE_LENGTH = 160
+
+
+class SessionOpened(Event):
+    type: Literal["session_opened"] = "session_opened"
+    spec: Spec
+    seed: int
+
+    def initial(self) -> State:
+        spec = self.spec
+        title = " ".join(spec.question.splitlines()[0].split())
+        if len(title) > _TITLE_LENGTH:
+            title = title[: _TITLE_LENGTH - 1] + "…"
+        return State(
+            spec=spec,
+            seed=self.seed,
+            title=title,
+            clerk=Seat(CLERK, spec.model or MANUAL, -1, spec.length or "medium", spec.effort),
+            seats={seat.name: seated(spec, seat, n) for n, seat in enumerate(spec.seats)},
+            last_round=spec.rounds,
+        )
+
+    def apply(self, state: State, at: datetime) -> State:
+        if state.seq != 1:
+            raise ValueError("a session opens only once")
+        return state
+
+
+class RoundStarted(Event):
+    type: Literal["round_started"] = "round_started"
+    round: int
+
+    def apply(self, state: State, at: datetime) -> State:
+        return replace(state, round_starts=(*state.round_starts, state.seq))
+
+
+class RoundsClosed(Event):
+    type: Literal["rounds_closed"] = "rounds_closed"
+    early: bool = False
+
+    def apply(self, state: State, at: datetime) -> State:
+        return replace(state, closed=True, closed_at=state.seq, owed=())
+
+    def action(self, state: State) -> Action | None:
+        return Action("called for the conclusion") if self.early else None
+
+
+class RoundsReopened(Event):
+    type: Literal["rounds_reopened"] = "rounds_reopened"
+    last_round: int
+
+    def apply(self, state: State, at: datetime) -> State:
+        owed = tuple(cue for cue in state.owed if cue.seat != CLERK)
+        return replace(state, closed=False, last_round=self.last_round, owed=owed)
+
+
+class StatusChanged(Event):
+    type: Literal["status_changed"] = "status_changed"
+    status: Status
+    cause: str = ""
+    reason: str = ""
+
+    def apply(self, state: State, at: datetime) -> State:
+        return replace(state, hold=Hold(self.status, self.cause, self.reason))
+
+
+class Renamed(Event):
+    type: Literal["renamed"] = "renamed"
+    title: Line
+
+    def apply(self, state: State, at: datetime) -> State:
+        return replace(state, title=self.title)
+
+
+class Rename(Command):
+    type: Literal["rename"] = "rename"
+    title: Line
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return [] if self.title == state.title else [Renamed(title=self.title)]
+
+
+class Session(Feature):
+    events = (SessionOpened, RoundStarted, RoundsClosed, RoundsReopened, StatusChanged, Renamed)
+    commands = (Rename,)
+
+    def describe(self, state: State) -> dict[str, Any]:
+        return {
+            "format": state.spec.format,
+            "title": state.title,
+            "question": state.spec.question,
+            "options": list(state.spec.options),
+            "status": state.status,
+            "reason": state.hold.reason or None,
+            "round": state.round,
+            "rounds": state.last_round,
+            "seq": state.seq,
+            "readings": [],
+            "plan": None,
+        }

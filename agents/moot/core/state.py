@@ -1,0 +1,207 @@
+"""The state that a log folds to. It is immutable, so threads and caches share it freely."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from moot.core.errors import Invalid
+from moot.core.models import MANUAL, Effort, Profile, Usage, estimate_tokens
+from moot.core.spec import CLERK, Length, Spec
+from moot.core.values import Frozen, suggest
+
+Status = Literal["running", "waiting", "paused", "finished", "failed"]
+TurnStatus = Literal["open", "streaming", "done", "failed", "stopped", "retracted"]
+Role = Literal["system", "user", "assistant"]
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    model: str
+    index: int
+    length: Length
+    effort: Effort | None = None
+    stance: str | None = None
+    expertise: str | None = None
+    muted: bool = False
+
+
+class Cue(Frozen):
+    """A call for one seat to speak, before its prompt is put together."""
+
+    seat: str
+    round: int
+    kind: str
+    task: str
+    sealed: bool = False  # sees no peer's turn from its own round
+    aside: bool = False  # housekeeping: no seat reads it, and its feature asks again if need be
+    cause: int | None = None  # the seq of the event that it answers, or sums up to
+    replaces: str | None = None
+    continues: str | None = None
+    words: int | None = None  # in place of the seat's own length
+    sections: tuple[str, ...] = ()  # headings that the reply should have, in order
+
+
+class Part(NamedTuple):
+    """A piece of a prompt: literal text, or a finished turn with `text` as its label."""
+
+    role: Role
+    text: str
+    turn: str | None = None
+
+
+class Prompt(Frozen):
+    """A request, stored as the first `keep` parts of turn `base`'s and then its own."""
+
+    base: str | None = None
+    keep: int = 0
+    parts: tuple[Part, ...] = ()
+    briefs: tuple[str, ...] = ()
+
+
+class Call(Frozen):
+    """How a turn is put to its model. It is fixed when the turn starts."""
+
+    model: str
+    effort: Effort | None = None
+    words: int
+    input_estimate: int
+    max_tokens: int
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    cue: Cue
+    call: Call
+    prompt: Prompt
+    status: TurnStatus
+    started_at: datetime
+    started: int  # these three are seqs
+    changed: int
+    ended: int = 0
+    seconds: float | None = None
+    text: str = ""
+    thinking: str = ""
+    belief: Mapping[str, float] | None = None
+    cut_off: bool = False
+    error: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    attempt: int = 1
+    lost: int = 0
+    calling: bool = False  # a stopped turn stays so until its worker reports what was spent
+    delay: str | None = None
+    not_before: datetime | None = None
+
+    @property
+    def seat(self) -> str:
+        return self.cue.seat
+
+    @property
+    def round(self) -> int:
+        return self.cue.round
+
+    @property
+    def under_way(self) -> bool:
+        return self.status in ("open", "streaming")
+
+    @property
+    def manual(self) -> bool:
+        return self.call.model == MANUAL
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why nothing more starts for now. `cause` lets a page offer the way forward."""
+
+    status: Status
+    cause: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that the moderator did, as the transcript tells it."""
+
+    summary: str
+    text: str = ""
+    quote: str = ""
+    source: str | None = None  # the turn that it is about
+    reaches: Literal["nobody", "seats", "everyone", "own turn"] = "nobody"
+    seat: str | None = None  # narrows `reaches` to one
+    setting: str | None = None  # a later action on the same setting replaces it
+    seq: int = 0
+    actor: str = ""
+
+
+@dataclass(frozen=True)
+class State:
+    spec: Spec
+    seed: int
+    title: str
+    clerk: Seat
+    seats: Mapping[str, Seat]
+    last_round: int
+    seq: int = 0
+    hold: Hold = Hold("running")
+    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    turns: Mapping[str, Turn] = field(default_factory=dict)
+    owed: tuple[Cue, ...] = ()  # turns to redo or continue
+    usage: Usage = field(default_factory=Usage)
+    round_starts: tuple[int, ...] = ()
+    closed: bool = False  # the rounds are over, unless the moderator reopens them
+    closed_at: int = 0  # the seq at which they were last closed
+    actions: tuple[Action, ...] = ()
+    slices: Mapping[type, Any] = field(default_factory=dict)
+
+    @property
+    def status(self) -> Status:
+        return self.hold.status
+
+    @property
+    def round(self) -> int:
+        return len(self.round_starts)
+
+    @property
+    def under_way(self) -> list[Turn]:
+        return [turn for turn in self.turns.values() if turn.under_way]
+
+    def get(self, kind: type[S]) -> S:
+        """A feature's slice of the state, at its defaults until the feature first writes it."""
+        found: S | None = self.slices.get(kind)
+        return kind() if found is None else found
+
+    def put(self, value: object) -> "State":
+        return replace(self, slices={**self.slices, type(value): value})
+
+    def seat(self, name: str) -> Seat:
+        return self.clerk if name == CLERK else self.seats[name]
+
+    def with_seat(self, seat: Seat) -> "State":
+        if seat.name == CLERK:
+            return replace(self, clerk=seat)
+        return replace(self, seats={**self.seats, seat.name: seat})
+
+    def with_turn(self, turn_id: str, **changes: Any) -> "State":
+        turn = replace(self.turns[turn_id], changed=self.seq, **changes)
+        return replace(self, turns={**self.turns, turn_id: turn})
+
+    def find_seat(self, name: str, field: str) -> Seat:
+        """The seat that a command's `field` names, in any case."""
+        for seat in self.seats.values():
+            if seat.name.casefold() == name.casefold():
+                return seat
+        raise Invalid(f"there is no seat “{name}”. {suggest(name, self.seats)}", (field,))
+
+    def find_turn(self, turn_id: str) -> Turn:
+        if turn_id not in self.turns:
+            raise Invalid(f"there is no turn “{turn_id}” in this session", ("turn",))
+        return self.turns[turn_id]

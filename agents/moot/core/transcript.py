@@ -1,0 +1,84 @@
+"""A session as a list of rows, for the page, the terminal and the exports alike."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from moot.core.spec import CLERK
+from moot.core.state import Action, State, Turn
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    seq: int  # its place in the transcript
+    changed: int  # the last event that may have altered it
+    template: str
+    subject: Any
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    sealed: bool
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How far an action has got towards the models."""
+
+    action: Action
+    stage: Literal["queued", "delivered", "answered", "replaced", "not delivered"] | None = None
+    turn: Turn | None = None
+
+
+def core_rows(state: State) -> Iterator[Row]:
+    turns = list(state.turns.values())
+    sealed = {turn.round for turn in turns if turn.cue.sealed}
+    for number, seq in enumerate(state.round_starts, 1):
+        heading = Round(number, number in sealed)
+        yield Row(f"round-{number}", seq, seq, "sessions/rows/round.html", heading)
+
+    continued = {turn.cue.continues: turn.changed for turn in turns}
+    for turn in turns:
+        changed = max(turn.changed, continued.get(turn.id, 0))
+        yield Row(turn.id, turn.started, changed, "sessions/rows/turn.html", turn)
+
+    next_change: dict[str | None, int] = {}
+    for action in reversed(state.actions):
+        receipt, changed = _receipt(state, turns, action, next_change.get(action.setting))
+        yield Row(f"a{action.seq}", action.seq, changed, "sessions/rows/action.html", receipt)
+        if action.setting:
+            next_change[action.setting] = action.seq
+
+
+def _receipt(
+    state: State, turns: list[Turn], action: Action, replaced_at: int | None
+) -> tuple[Receipt, int]:
+    if action.reaches == "nobody":
+        return Receipt(action), action.seq
+    changed, delivered = action.seq, None
+    for turn in turns[bisect(turns, action.seq, key=lambda turn: turn.started) :]:
+        if replaced_at and turn.started > replaced_at:
+            break
+        if _carries(turn, action):
+            changed, delivered = max(changed, turn.changed), turn
+            if turn.status == "done":
+                return Receipt(action, "answered", turn), changed
+    if delivered:
+        return Receipt(action, "delivered", delivered), changed
+    if replaced_at:
+        return Receipt(action, "replaced"), replaced_at
+    missed = state.closed_at > action.seq and (state.closed or action.reaches == "own turn")
+    return Receipt(action, "not delivered" if missed else "queued"), state.seq
+
+
+def _carries(turn: Turn, action: Action) -> bool:
+    if turn.cue.aside:
+        return False
+    if action.reaches == "own turn":
+        return turn.cue.cause == action.seq
+    if action.seat:
+        return turn.seat == action.seat
+    return action.reaches == "everyone" or turn.seat != CLERK

@@ -1,0 +1,277 @@
+"""A turn's life, and the moderator's hand in it: answer, stop, skip, redo, continue."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from moot.core.errors import Conflict
+from moot.core.feature import Feature, Move
+from moot.core.log import Command, Event
+from moot.core.models import MANUAL
+from moot.core.state import Action, Call, Cue, Hold, Prompt, State, Turn, TurnStatus
+from moot.core.values import Line, LongText, Name
+
+_CONTINUE = (
+    "Your turn was cut off at the length limit. Go on from exactly where it stopped, "
+    "without repeating anything, and finish briefly. It ended with: …{ending}"
+)
+
+
+def _ended(state: State, turn_id: str, at: datetime, status: TurnStatus, **changes: Any) -> State:
+    turn = state.turns[turn_id]
+    if turn.under_way:
+        seconds = (at - turn.started_at).total_seconds()
+        changes |= {"ended": state.seq, "seconds": seconds, "delay": None}
+    return state.with_turn(turn_id, status=status, **changes)
+
+
+def _about(state: State, verb: str, turn_id: str) -> Action:
+    return Action(f"{verb} {state.turns[turn_id].seat}’s turn", source=turn_id)
+
+
+class TurnStarted(Event):
+    type: Literal["turn_started"] = "turn_started"
+    turn: str
+    cue: Cue
+    call: Call
+    prompt: Prompt
+
+    def apply(self, state: State, at: datetime) -> State:
+        cue, prompt = self.cue, self.prompt
+        named = {prompt.base, cue.continues, cue.replaces, *(part.turn for part in prompt.parts)}
+        if self.turn != next_turn_id(state) or any(n and n not in state.turns for n in named):
+            raise ValueError("it names a turn that is out of order")
+        manual = self.call.model == MANUAL
+        turn = Turn(
+            id=self.turn,
+            cue=cue,
+            call=self.call,
+            prompt=prompt,
+            status="open" if manual else "streaming",
+            calling=not manual,
+            started_at=at,
+            started=state.seq,
+            changed=state.seq,
+        )
+        owed = tuple(owed for owed in state.owed if owed != cue)
+        return replace(state, turns={**state.turns, turn.id: turn}, owed=owed)
+
+
+class TurnFinished(Event):
+    type: Literal["turn_finished"] = "turn_finished"
+    turn: str
+    text: str
+    thinking: str = ""
+    cut_off: bool = False
+    belief: dict[str, float] | None = None
+
+    def apply(self, state: State, at: datetime) -> State:
+        return _ended(state, self.turn, at, "done", **self.model_dump(exclude={"type", "turn"}))
+
+
+class TurnFailed(Event):
+    type: Literal["turn_failed"] = "turn_failed"
+    turn: str
+    error: str
+    text: str = ""
+    thinking: str = ""
+
+    def apply(self, state: State, at: datetime) -> State:
+        return _ended(state, self.turn, at, "failed", **self.model_dump(exclude={"type", "turn"}))
+
+
+class TurnStopped(Event):
+    type: Literal["turn_stopped"] = "turn_stopped"
+    turn: str
+    how: Literal["stopped", "skipped"] | None = None  # None when another action caused it
+
+    def apply(self, state: State, at: datetime) -> State:
+        return _ended(state, self.turn, at, "stopped")
+
+    def action(self, state: State) -> Action | None:
+        return _about(state, self.how, self.turn) if self.how else None
+
+
+class TurnRetracted(Event):
+    type: Literal["turn_retracted"] = "turn_retracted"
+    turn: str
+    redo: bool = True
+    error: str | None = None  # set when Moot, not the moderator, asks again
+
+    def apply(self, state: State, at: datetime) -> State:
+        turn = state.turns[self.turn]
+        owed = [cue for cue in state.owed if cue.continues != turn.id]
+        if self.redo and not turn.cue.aside:
+            owed.append(turn.cue.model_copy(update={"replaces": turn.id}))
+        state = _ended(state, turn.id, at, "retracted", error=self.error or turn.error)
+        return replace(state, owed=tuple(owed))
+
+    def action(self, state: State) -> Action | None:
+        if self.error or not self.redo:
+            return None
+        turn = state.turns[self.turn]
+        action = _about(state, "asked for a redo of", self.turn)
+        return action if turn.cue.aside else replace(action, reaches="seats", seat=turn.seat)
+
+
+class ContinuationAsked(Event):
+    type: Literal["continuation_asked"] = "continuation_asked"
+    turn: str
+
+    def apply(self, state: State, at: datetime) -> State:
+        turn = state.turns[self.turn]
+        task = _CONTINUE.format(ending=turn.text[-200:].replace("<", "&lt;"))
+        changes = {"task": task, "continues": turn.id, "replaces": None, "sections": ()}
+        owed = (*state.owed, turn.cue.model_copy(update=changes))
+        return replace(state.with_turn(turn.id), owed=owed)
+
+    def action(self, state: State) -> Action:
+        action = _about(state, "asked for the rest of", self.turn)
+        return replace(action, reaches="seats", seat=state.turns[self.turn].seat)
+
+
+def _turn_in(state: State, turn_id: str, verb: str, *statuses: TurnStatus) -> Turn:
+    turn = state.find_turn(turn_id)
+    if turn.status not in statuses:
+        raise Conflict(f"{turn.seat}’s turn {turn.id} is {turn.status}, so it cannot be {verb}.")
+    return turn
+
+
+class Answer(Command):
+    type: Literal["answer"] = "answer"
+    turn: Name
+    text: LongText
+    belief: dict[Line, Annotated[float, Field(ge=0, le=1e6)]] | None = Field(None, max_length=50)
+
+    @field_validator("belief")
+    @classmethod
+    def _normalised(cls, belief: dict[str, float] | None) -> dict[str, float] | None:
+        if belief is None:
+            return None
+        if not (total := sum(belief.values())):
+            raise ValueError("at least one answer needs a probability above zero")
+        return {answer: weight / total for answer, weight in belief.items()}
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = _turn_in(state, self.turn, "answered", "open")
+        return [TurnFinished(turn=turn.id, text=self.text, belief=self.belief)]
+
+
+class Stop(Command):
+    type: Literal["stop"] = "stop"
+    turn: Name
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = _turn_in(state, self.turn, "stopped", "open", "streaming")
+        return [TurnStopped(turn=turn.id, how="stopped")]
+
+
+class Skip(Command):
+    type: Literal["skip"] = "skip"
+    turn: Name
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = _turn_in(state, self.turn, "skipped", "open", "streaming", "failed")
+        return [TurnStopped(turn=turn.id, how="skipped")]
+
+
+class Retry(Command):
+    type: Literal["retry"] = "retry"
+    turn: Name
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        statuses: list[TurnStatus] = ["open", "streaming", "done", "failed", "stopped"]
+        turn = rest = _turn_in(state, self.turn, "redone", *statuses)
+        events: list[Event] = [TurnRetracted(turn=turn.id)]
+        while following := _continuation(state, rest):
+            events.append(TurnRetracted(turn=following.id, redo=False))
+            rest = following
+        return events
+
+
+class Continue(Command):
+    type: Literal["continue"] = "continue"
+    turn: Name
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = _turn_in(state, self.turn, "continued", "done")
+        if not can_continue(state, turn):
+            raise Conflict(f"{turn.seat}’s turn {turn.id} has nothing left to continue.")
+        return [ContinuationAsked(turn=turn.id)]
+
+
+def _continuation(state: State, turn: Turn) -> Turn | None:
+    live = (other for other in state.turns.values() if other.status != "retracted")
+    return next((other for other in live if other.cue.continues == turn.id), None)
+
+
+def can_continue(state: State, turn: Turn) -> bool:
+    if turn.status != "done" or not turn.cut_off or turn.cue.aside:
+        return False
+    return not _continuation(state, turn) and all(cue.continues != turn.id for cue in state.owed)
+
+
+def whole_text(state: State, turn: Turn) -> str:
+    """A turn's text, joined to the turns that it continues."""
+    earlier = turn.cue.continues
+    return f"{whole_text(state, state.turns[earlier])} {turn.text}" if earlier else turn.text
+
+
+def next_turn_id(state: State) -> str:
+    return f"t{len(state.turns) + 1}"
+
+
+def awaited(state: State) -> Hold | None:
+    """The hold for the turns under way, if there are any."""
+    turns = state.under_way
+    if any(turn.status == "streaming" for turn in turns):
+        return Hold("running")
+    if turns:
+        names = " and ".join(turn.seat for turn in turns)
+        return Hold("waiting", "manual", f"Waiting for you to paste a reply for {names}.")
+    return None
+
+
+class Turns(Feature):
+    events = (TurnStarted, TurnFinished, TurnFailed, TurnStopped, TurnRetracted, ContinuationAsked)
+    commands = (Answer, Stop, Skip, Retry, Continue)
+
+    def plan(self, state: State) -> Move | None:
+        turns = state.under_way
+        for turn in turns:
+            # Nobody is going to paste a reply for a seat that was muted or given a model.
+            seat = state.seat(turn.seat)
+            if turn.status == "open" and seat.muted:
+                return TurnStopped(turn=turn.id)
+            if turn.status == "open" and seat.model != MANUAL:
+                return TurnRetracted(turn=turn.id, error=f"Handed over to {seat.model}.")
+        busy = {turn.seat for turn in turns}
+        ready = (c for c in state.owed if c.seat not in busy and not state.seat(c.seat).muted)
+        return next(ready, None)
+
+    def describe(self, state: State) -> dict[str, Any]:
+        return {
+            "usage": state.usage.model_dump(),
+            "turns": [
+                {
+                    "id": turn.id,
+                    "round": turn.round,
+                    "seat": turn.seat,
+                    "kind": turn.cue.kind,
+                    "model": turn.call.model,
+                    "status": turn.status,
+                    "text": turn.text,
+                    "thinking": turn.thinking,
+                    "cut_off": turn.cut_off,
+                    "belief": turn.belief,
+                    "error": turn.error,
+                    "delay": turn.delay,
+                    "attempt": turn.attempt,
+                    "seconds": turn.seconds,
+                    "usage": turn.usage.model_dump(),
+                }
+                for turn in state.turns.values()
+            ],
+        }

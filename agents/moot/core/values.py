@@ -1,0 +1,112 @@
+"""Base classes and field types for stored data and for what people send."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from moot.core.errors import Invalid, Path
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Input(Frozen):
+    """Data that a person wrote, where a misspelt key deserves a suggestion."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                hint = suggest(str(key), cls.model_fields)
+                raise PydanticCustomError(
+                    "unknown_key", "unknown key. {hint}", {"hint": hint, "key": str(key)[:80]}
+                )
+        return data
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    names = list(known)
+    if near := get_close_matches(word[:80].lower(), names, n=1):
+        return f"Did you mean “{near[0]}”?"
+    return f"Choose from: {', '.join(names)}."
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def parse(model: type[M], data: object) -> M:
+    """Validate, or raise `Invalid` naming the first field that is wrong."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise _explain(error.errors()[0]) from None
+
+
+def _explain(detail: ErrorDetails) -> Invalid:
+    path: Path = detail["loc"]
+    message = detail["msg"].removeprefix("Value error, ")
+    match detail["type"]:
+        case "unknown_key":
+            path = (*path, detail["ctx"]["key"])
+        case "missing":
+            message = "this is required"
+        case "string_too_short":
+            message = "this cannot be empty"
+        case "model_type" | "dict_type":
+            message = "expected keys and values"
+        case "tuple_type":
+            message = "expected a list"
+        case _:
+            message = message.replace("Input should", "should").replace("String should", "should")
+    return Invalid(message, path)
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("this contains a NUL character")
+    return text
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lowered(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _length(most: int) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, min_length=1, max_length=most)
+
+
+ANY_CASE = BeforeValidator(_lowered)
+NUMERIC = BeforeValidator(_not_boolean)
+
+Name = Annotated[str, _length(40), AfterValidator(_storable), AfterValidator(_one_line)]
+Line = Annotated[str, _length(300), AfterValidator(_storable), AfterValidator(_one_line)]
+Text = Annotated[str, _length(20_000), AfterValidator(_storable)]
+LongText = Annotated[str, _length(200_000), AfterValidator(_storable)]
+Tokens = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
+Dollars = Annotated[float, Field(ge=0, le=10**9), NUMERIC]

@@ -1,0 +1,1 @@
+"""Everything a session does beyond seats and turns. No I/O."""

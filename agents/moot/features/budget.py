@@ -1,0 +1,124 @@
+"""A hard cap: each call reserves the most that it could use before it starts."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from moot.core.calls import CallEnded, CallRepeated
+from moot.core.drafts import Draft
+from moot.core.errors import Invalid
+from moot.core.feature import Due, Feature
+from moot.core.log import Command, Event
+from moot.core.models import MANUAL, Usage, dollars
+from moot.core.spec import Cap
+from moot.core.state import Action, Call, Hold, State
+
+
+@dataclass(frozen=True)
+class Ledger:
+    cap: Cap | None = None
+    priced: float = 0.0
+    unpriced: tuple[tuple[str, Usage], ...] = ()  # by model; they count once it has a price
+
+
+def cap_of(state: State) -> Cap:
+    return state.get(Ledger).cap or state.spec.budget or Cap()
+
+
+def _spent_usd(state: State) -> float:
+    ledger = state.get(Ledger)
+    late = sum(state.profiles[model].cost(usage) or 0 for model, usage in ledger.unpriced)
+    return ledger.priced + late
+
+
+def _in_words(cap: Cap) -> str:
+    tokens = None if cap.tokens is None else f"{cap.tokens:,} tokens"
+    usd = None if cap.usd is None else dollars(cap.usd)
+    return " and ".join(limit for limit in (tokens, usd) if limit)
+
+
+class BudgetSet(Event):
+    type: Literal["budget_set"] = "budget_set"
+    cap: Cap
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Ledger), cap=self.cap))
+
+    def action(self, state: State) -> Action:
+        limits = _in_words(self.cap)
+        return Action(f"set the budget to {limits}" if limits else "removed the budget")
+
+
+class SetBudget(Command, Cap):
+    """A limit that is left out stays as it is; null removes it."""
+
+    type: Literal["set_budget"] = "set_budget"
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        if not (limits := self.model_dump(exclude_unset=True, exclude={"type"})):
+            raise Invalid("give tokens, usd or both")
+        cap = cap_of(state).model_copy(update=limits)
+        return [] if cap == cap_of(state) else [BudgetSet(cap=cap)]
+
+
+def _shortfall(state: State, cap: Cap, calls: list[Call]) -> str | None:
+    tokens = state.usage.tokens + sum(call.input_estimate + call.max_tokens for call in calls)
+    if cap.tokens is not None and tokens > cap.tokens:
+        return f"{tokens:,} tokens, past the budget of {cap.tokens:,}"
+    usd = _spent_usd(state) + sum(
+        state.profiles[call.model].most_it_costs(call.input_estimate, call.max_tokens) or 0
+        for call in calls
+    )
+    if cap.usd is not None and usd > cap.usd:
+        return f"{dollars(usd)}, past the budget of {dollars(cap.usd)}"
+    return None
+
+
+class Budget(Feature):
+    events = (BudgetSet,)
+    commands = (SetBudget,)
+    templates = {
+        "panel": "features/budget/panel.html",
+        "notice": "features/budget/notice.html",
+        "dialog:budget": "features/budget/budget.html",
+        "dialog:price": "features/budget/price.html",
+    }
+
+    def observe(self, state: State, event: Event) -> State:
+        if not isinstance(event, CallEnded):
+            return state
+        ledger = state.get(Ledger)
+        if event.usage.usd is not None:
+            return state.put(replace(ledger, priced=ledger.priced + event.usage.usd))
+        model, totals = state.turns[event.turn].call.model, dict(ledger.unpriced)
+        totals[model] = totals.get(model, Usage()) + event.usage
+        return state.put(replace(ledger, unpriced=tuple(totals.items())))
+
+    def hold(self, state: State, due: Due) -> Hold | None:
+        match due:
+            case Draft():
+                call = due.call
+            case CallRepeated():
+                call = state.turns[due.turn].call
+            case _:
+                return None
+        cap = cap_of(state)
+        if call.model == MANUAL or cap == Cap():
+            return None
+        if cap.tokens is None and not state.profiles[call.model].prices:
+            reason = (
+                f"The price of {call.model} is unknown, so a budget in dollars cannot be kept. "
+                "Give its price, or set a token cap."
+            )
+            return Hold("paused", "price", reason)
+        in_flight = [turn.call for turn in state.turns.values() if turn.calling]
+        if not (shortfall := _shortfall(state, cap, [call, *in_flight])):
+            return None
+        if in_flight:
+            return Hold("running")
+        return Hold("paused", "budget", f"The next turn could bring the total to {shortfall}.")
+
+    def describe(self, state: State) -> dict[str, Any]:
+        unpriced = [model for model, profile in state.profiles.items() if not profile.prices]
+        return {"budget": cap_of(state).model_dump(), "unpriced_models": unpriced}

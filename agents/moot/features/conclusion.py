@@ -1,0 +1,90 @@
+"""Ending the rounds, the outcome, and what reopens a session after it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from moot.core.drafts import Draft
+from moot.core.errors import Conflict
+from moot.core.feature import Feature, Move
+from moot.core.log import Command, Event
+from moot.core.session import RoundsClosed, RoundsReopened
+from moot.core.spec import CLERK
+from moot.core.state import State, Turn
+from moot.core.turns import ContinuationAsked, TurnRetracted, TurnStopped
+from moot.features.decisions import Decision, DecisionWithdrawn, decisions
+from moot.features.notes import NoteSent, Sent
+
+CONCLUSION = "conclusion"
+
+
+@dataclass(frozen=True)
+class Reopening:
+    more_rounds: int | None = None  # None while the conclusion stands
+
+
+def concluding_turn(state: State) -> Turn | None:
+    """The turn that writes the current conclusion, or its last continuation."""
+    if not state.closed:
+        return None
+    since_closing = (turn for turn in state.turns.values() if turn.started > state.closed_at)
+    turns = [t for t in since_closing if t.cue.kind == CONCLUSION and t.status != "retracted"]
+    return turns[-1] if turns else None
+
+
+def _standing(state: State) -> Decision | None:
+    standing = [d for d in decisions(state, CONCLUSION) if d.status in ("pending", "approved")]
+    return standing[-1] if standing else None
+
+
+class Conclude(Command):
+    type: Literal["conclude"] = "conclude"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = concluding_turn(state)
+        if turn and turn.status not in ("failed", "stopped"):
+            raise Conflict("The session is already at its conclusion.")
+        return [*(TurnStopped(turn=turn.id) for turn in state.under_way), RoundsClosed(early=True)]
+
+
+class Conclusion(Feature):
+    commands = (Conclude,)
+    templates = {"bar": "features/conclusion/bar.html"}
+
+    def observe(self, state: State, event: Event) -> State:
+        """Whatever changes the discussion once it is closed puts the conclusion out of date."""
+        if not state.closed:
+            return state.put(Reopening()) if isinstance(event, RoundsReopened) else state
+        match event:
+            case NoteSent():
+                return state.put(Reopening(0 if event.earns_turn else 1))
+            case TurnRetracted() | ContinuationAsked() if state.turns[event.turn].seat != CLERK:
+                return state.put(Reopening(0))
+        return state
+
+    def plan(self, state: State) -> Move | None:
+        if (more_rounds := state.get(Reopening).more_rounds) is not None:
+            if writing := state.under_way:
+                return TurnStopped(turn=writing[0].id)
+            return RoundsReopened(last_round=state.round + more_rounds)
+        if (decision := _standing(state)) and decision.status == "pending":
+            turn = concluding_turn(state)
+            if not turn or turn.id != decision.source or any(c.seat == CLERK for c in state.owed):
+                return DecisionWithdrawn(decision=decision.id, reason="The discussion went on.")
+        return None
+
+    def brief(self, state: State, draft: Draft) -> Draft:
+        if draft.cue.kind != CONCLUSION or draft.cue.continues:
+            return draft
+        earlier = decisions(state, CONCLUSION)
+        since = earlier[-1].opened if earlier else state.seq
+        if any(seq > since and note.to is None for seq, note in state.get(Sent).notes):
+            return draft.with_brief(
+                "The moderator reopened the meeting after the last conclusion. "
+                "This one must answer what they said then."
+            )
+        return draft
+
+    def outcome(self, state: State) -> dict[str, Any] | None:
+        decision = _standing(state)
+        return {**decision.content, "caveats": list(decision.caveats)} if decision else None

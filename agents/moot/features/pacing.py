@@ -1,0 +1,131 @@
+"""Pausing, and going round by round."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from moot.core.calls import CallRepeated
+from moot.core.drafts import Draft
+from moot.core.errors import Conflict
+from moot.core.feature import Due, Feature
+from moot.core.log import Command, Event
+from moot.core.session import RoundsClosed, RoundsReopened, RoundStarted, SessionOpened
+from moot.core.spec import Pace
+from moot.core.state import Action, Hold, State
+
+_PAUSED = Hold("paused", "pause", "Paused. No new turn starts until you resume.")
+
+
+@dataclass(frozen=True)
+class Tempo:
+    pace: Pace = "auto"
+    paused: bool = False
+    released: bool = True  # the next round may start without asking
+
+
+class Paused(Event):
+    type: Literal["paused"] = "paused"
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Tempo), paused=True))
+
+    def action(self, state: State) -> Action:
+        return Action("paused")
+
+
+class Resumed(Event):
+    type: Literal["resumed"] = "resumed"
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Tempo), paused=False))
+
+    def action(self, state: State) -> Action:
+        return Action("resumed")
+
+
+class PaceSet(Event):
+    type: Literal["pace_set"] = "pace_set"
+    pace: Pace
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Tempo), pace=self.pace))
+
+    def action(self, state: State) -> Action:
+        return Action("chose to go round by round" if self.pace == "round" else "let it run on")
+
+
+class RoundReleased(Event):
+    type: Literal["round_released"] = "round_released"
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Tempo), released=True))
+
+    def action(self, state: State) -> Action:
+        return Action("moved on")
+
+
+class Pause(Command):
+    type: Literal["pause"] = "pause"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return [] if state.get(Tempo).paused else [Paused()]
+
+
+class Resume(Command):
+    type: Literal["resume"] = "resume"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return [Resumed()] if state.get(Tempo).paused else []
+
+
+class SetPace(Command):
+    type: Literal["set_pace"] = "set_pace"
+    pace: Pace
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return [] if state.get(Tempo).pace == self.pace else [PaceSet(pace=self.pace)]
+
+
+class NextRound(Command):
+    type: Literal["next_round"] = "next_round"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        if state.hold.cause != "round":
+            raise Conflict(f"The session is not between rounds. {state.hold.reason}".strip())
+        return [RoundReleased()]
+
+
+class Pacing(Feature):
+    events = (Paused, Resumed, PaceSet, RoundReleased)
+    commands = (Pause, Resume, SetPace, NextRound)
+    templates = {
+        "bar": "features/pacing/bar.html",
+        "panel": "features/pacing/panel.html",
+        "notice": "features/pacing/notice.html",
+    }
+
+    def observe(self, state: State, event: Event) -> State:
+        match event:
+            case SessionOpened():
+                return state.put(Tempo(pace=event.spec.pace))
+            case RoundStarted():
+                return state.put(replace(state.get(Tempo), released=False))
+            case RoundsReopened():
+                return state.put(replace(state.get(Tempo), released=True))
+            case RoundsClosed():  # "Conclude now" means now, even during a pause.
+                return state.put(replace(state.get(Tempo), paused=False))
+        return state
+
+    def hold(self, state: State, due: Due) -> Hold | None:
+        tempo = state.get(Tempo)
+        between_rounds = isinstance(due, RoundStarted | RoundsClosed)
+        if tempo.paused:
+            unfinished = isinstance(due, Hold) and due.status != "finished"
+            if between_rounds or unfinished or isinstance(due, Draft | CallRepeated):
+                return _PAUSED
+        if between_rounds and tempo.pace == "round" and not tempo.released:
+            return Hold("waiting", "round", f"Round {state.round} is over. Go on when ready.")
+        return None
+
+    def describe(self, state: State) -> dict[str, Any]:
+        return {"pace": state.get(Tempo).pace}

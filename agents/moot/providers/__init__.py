@@ -1,0 +1,1 @@
+"""Ways to reach a model. SDKs load on first use, which keeps an idle server small."""

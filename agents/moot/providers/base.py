@@ -1,0 +1,84 @@
+"""What every provider has in common."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from moot.core.calls import Fault, FaultKind
+from moot.core.models import Profile, Usage
+from moot.core.prompts import Request
+from moot.providers.hangup import Hangup
+
+Kind = Literal["anthropic", "responses", "chat", "ollama", "local"]
+
+
+@dataclass(frozen=True)
+class Connection:
+    """Where the models named `name:ID` live."""
+
+    name: str
+    kind: Kind
+    base_url: str = ""
+    key: str = field(default="", repr=False)
+    source: Literal["environment", "settings", "default"] = "default"
+
+    def redact(self, text: str) -> str:
+        """Servers quote a bad key back in their errors."""
+        return text.replace(self.key, "[key]") if len(self.key) >= 6 else text
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+
+
+@dataclass(frozen=True)
+class Thought:
+    """Reasoning, which is never part of the turn. It may be empty: a sign of life."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class End:
+    """The provider's own word that the reply is whole. A stream without one was dropped."""
+
+    cut_off: bool = False
+    usage: Usage | None = None
+
+
+Piece = Words | Thought | End
+Pieces = Generator[Piece, None, None]
+
+
+class ProviderError(Exception):
+    """`billed` is False where the provider turned the request away before starting on it."""
+
+    def __init__(
+        self,
+        message: str,
+        kind: FaultKind = "final",
+        *,
+        wait: float | None = None,
+        billed: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.fault = Fault(kind=kind, message=message, wait=wait)
+        self.billed = billed
+
+
+class Provider:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        """One reply. Raises `ProviderError`, and never retries: the engine does that."""
+        raise NotImplementedError
+
+    def models(self) -> list[str]:
+        """The ids on offer. Raises `ProviderError`, so it doubles as the connection test."""
+        raise NotImplementedError
+
+    def profile(self, model_id: str) -> Profile:
+        """Its best knowledge of a model. Never raises."""
+        raise NotImplementedError

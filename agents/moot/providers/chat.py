@@ -1,0 +1,130 @@
+"""Chat Completions, as OpenAI-compatible servers speak it."""
+
+import time
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import openai
+
+from moot.core.models import SMALLEST_CONTEXT, Profile, Usage
+from moot.core.prompts import Request
+from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.faults import explained
+from moot.providers.hangup import Hangup, client_options
+from moot.providers.prices import listed_profile
+
+_CONTEXT_FIELDS = ("context_length", "max_model_len")  # OpenRouter's and vLLM's
+_LISTING_SECONDS = 300
+
+
+class Chat(Provider):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._want_new_limit: set[str] = set()
+        self._contexts: dict[str, int] = {}
+        self._listed_at: float | None = None
+
+    @property
+    def api_url(self) -> str:
+        return self.connection.base_url
+
+    @cached_property
+    def client(self) -> openai.OpenAI:
+        options = client_options()
+        return openai.OpenAI(
+            api_key=self.connection.key or "none",
+            base_url=self.api_url,
+            max_retries=0,
+            timeout=options["timeout"],
+            http_client=openai.DefaultHttpxClient(**options),
+        )
+
+    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        reason, usage = None, None
+        with explained(self.connection, openai), self._open(request, hangup) as stream:
+            for chunk in stream:
+                if chunk.usage:
+                    usage = _usage(chunk.usage)
+                for choice in chunk.choices or ():
+                    reason = choice.finish_reason or reason
+                    yield from _pieces(choice.delta)
+        if reason:
+            yield End(reason == "length", usage)
+        if reason in ("content_filter", "error"):
+            raise ProviderError(f"{self.connection.name} ended the reply: {reason}.", billed=True)
+
+    def _open(self, request: Request, hangup: Hangup) -> openai.Stream[Any]:
+        """Ollama ignores `max_completion_tokens`, and OpenAI's newer models refuse `max_tokens`.
+
+        Ignored is the worse of the two for a budget, so the old name goes first.
+        """
+        model = request.model_id
+        limit = "max_completion_tokens" if model in self._want_new_limit else "max_tokens"
+        options: dict[str, Any] = {
+            "model": model,
+            "messages": chat_messages(request),
+            "stream_options": {"include_usage": True},
+            "reasoning_effort": request.call.effort or openai.omit,
+            limit: request.call.max_tokens,
+        }
+        try:
+            with hangup.watching():
+                stream: openai.Stream[Any] = self.client.chat.completions.create(
+                    stream=True, **options
+                )
+        except openai.BadRequestError as error:
+            unsupported = "max_completion_tokens" in str(error) and "support" in str(error)
+            if limit != "max_tokens" or not unsupported:
+                raise
+            self._want_new_limit.add(model)
+            return self._open(request, hangup)
+        return stream
+
+    def models(self) -> list[str]:
+        self._listed_at = time.monotonic()
+        with explained(self.connection, openai):
+            listed = self.client.models.list(timeout=5).data or []
+        for model in listed:
+            for field in _CONTEXT_FIELDS:
+                if isinstance(context := getattr(model, field, None), int):
+                    self._contexts[model.id] = max(context, SMALLEST_CONTEXT)
+        return [model.id for model in listed]
+
+    def profile(self, model_id: str) -> Profile:
+        if self._listed_at is None or time.monotonic() - self._listed_at > _LISTING_SECONDS:
+            with suppress(ProviderError):
+                self.models()
+        if self.connection.name == "openai":
+            profile = listed_profile(model_id, Profile(), provider_id="openai")
+        else:
+            profile = listed_profile(model_id, Profile(), provider_api_url=self.api_url)
+        context = self._contexts.get(model_id, profile.context)
+        return profile.model_copy(update={"context": context})
+
+
+def chat_messages(request: Request) -> list[Any]:
+    turns = [{"role": message.role, "content": message.text} for message in request.messages]
+    return [{"role": "system", "content": request.system}, *turns]
+
+
+def _pieces(delta: object) -> Pieces:
+    # Servers disagree on the field's name, and some send both.
+    thought = getattr(delta, "reasoning_content", None) or getattr(delta, "reasoning", None)
+    if isinstance(thought, str):
+        yield Thought(thought)
+    text = getattr(delta, "content", None) or getattr(delta, "refusal", None)
+    if isinstance(text, str):
+        yield Words(text)
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not (usage.prompt_tokens or usage.completion_tokens):
+        return None
+    details = usage.prompt_tokens_details
+    return Usage(
+        input_tokens=usage.prompt_tokens or 0,
+        output_tokens=usage.completion_tokens or 0,
+        cache_read_tokens=getattr(details, "cached_tokens", 0) or 0,
+        cache_write_tokens=getattr(details, "cache_write_tokens", 0) or 0,
+    )

@@ -1,0 +1,103 @@
+"""Turning an SDK's exception into a cause that a person can act on."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from moot.providers.base import Connection, ProviderError
+
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](quota|credits|balance)|credit balance|billing_(error|hard_limit|not_active)"
+    r"|spend[_ ]limit|usage limits",
+    re.IGNORECASE,
+)
+_TOO_LONG = re.compile(
+    r"context[_ ](length|window|size)|maximum context|prompt is too long|maximum model length",
+    re.IGNORECASE,
+)
+# Errors that arrive inside a stream come under status 200, and say what they are in a code.
+_STATUS_OF_CODE = {
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+    "api_error": 500,
+    "server_error": 500,
+    "authentication_error": 401,
+}
+
+
+@contextmanager
+def explained(connection: Connection, sdk: Any) -> Iterator[None]:
+    """Raise `ProviderError` for what `sdk` raises. Both SDKs name their exceptions alike."""
+    name = connection.name
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise refusal(connection, error.status_code, error.body, error.response.headers) from None
+    except (sdk.APIConnectionError, httpx2.HTTPError) as error:
+        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            host = urlsplit(connection.base_url).netloc.rpartition("@")[2]
+            raise ProviderError(f"Could not reach {name} at {host}: {cause}.") from None
+        if isinstance(cause, httpx2.TimeoutException):
+            raise ProviderError(f"{name} did not answer in time.", billed=True) from None
+        raise ProviderError(f"The connection to {name} dropped.", billed=True) from None
+    except sdk.APIError as error:
+        raise refusal(connection, 200, error.body or error.message) from None
+    except (ValueError, TypeError, AttributeError):
+        message = f"{name} sent something that is not a model’s reply. Check its address."
+        raise ProviderError(message, billed=True) from None
+
+
+def refusal(
+    connection: Connection, status: int, body: object, headers: Mapping[str, str] | None = None
+) -> ProviderError:
+    name, billed = connection.name, status == 200
+    codes, said = _read(body)
+    said = " ".join(connection.redact(said).split())[:300]
+    detail = f" It said: “{said}”" if said else ""
+    if billed:
+        status = next((_STATUS_OF_CODE[code] for code in codes if code in _STATUS_OF_CODE), 400)
+    clues = " ".join([*codes, said])
+    if status == 402 or _NO_CREDIT.search(clues):
+        return ProviderError(f"Your {name} account is out of credit or quota.{detail}")
+    if status == 401:
+        # Its message is left out, since it may quote part of the key.
+        return ProviderError(f"{name} rejected the API key (401). Check the key in Settings.")
+    if status == 429:
+        return ProviderError(f"{name} hit a rate limit.", "rate", wait=_wait(headers or {}))
+    if status == 413 or _TOO_LONG.search(clues):
+        return ProviderError(f"The request is too long for the model.{detail}", "context")
+    if status == 404:
+        return ProviderError(f"{name} has no such model or address (404).{detail}")
+    if status >= 500 or status == 408:
+        message = f"{name} is overloaded or failing ({status}).{detail}"
+        return ProviderError(message, "busy", wait=_wait(headers or {}), billed=billed)
+    return ProviderError(f"{name} refused the request ({status}).{detail}", billed=billed)
+
+
+def _read(body: object) -> tuple[list[str], str]:
+    """An error's codes and its message, from either protocol's shape or from plain text."""
+    if isinstance(body, dict) and "error" in body:
+        body = body["error"]
+    if not isinstance(body, dict):
+        text = str(body or "")
+        return [], "" if text.lstrip().startswith("<") else text
+    codes = [str(body[key]) for key in ("code", "type") if body.get(key)]
+    return codes, str(body.get("message") or body.get("detail") or "")
+
+
+def _wait(headers: Mapping[str, str]) -> float | None:
+    for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(header, "").strip()):
+            return float(value) * unit
+    try:
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
+    except (KeyError, ValueError):
+        return None

@@ -1,0 +1,105 @@
+"""Small open models, run inside this process by mistral.rs."""
+
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+from moot.core.models import FREE, SMALLEST_CONTEXT, Profile, Usage
+from moot.core.prompts import Request
+from moot.providers import hub
+from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Words
+from moot.providers.hangup import Hangup
+
+# A CPU reads about a hundred tokens a second, so past this a summary is quicker than rereading.
+_CONTEXT = 4096
+
+
+class Local(Provider):
+    """One model stays warm. Asking for another replaces it."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._lock = threading.Lock()
+        self._warm: tuple[Path, Any] | None = None
+
+    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        runner = self._load(request.model_id)
+        import mistralrs
+
+        turns = [{"role": message.role, "content": message.text} for message in request.messages]
+        chat = mistralrs.ChatCompletionRequest(
+            model="default",
+            messages=[{"role": "system", "content": request.system}, *turns],
+            max_tokens=request.call.max_tokens,
+            temperature=0.6,
+            top_p=0.9,
+            top_k=40,
+            repetition_penalty=1.1,
+            enable_thinking=bool(request.call.effort),
+            grammar=None if request.call.effort else _shape(request),
+            grammar_type=None if request.call.effort else "regex",
+            stream=True,
+        )
+        try:
+            for chunk in runner.send_chat_completion_request(chat):
+                if hangup.done:
+                    return
+                choice = chunk.choices[0]
+                yield Words(choice.delta.content or "")
+                if choice.finish_reason:
+                    yield End(choice.finish_reason == "length", _usage(chunk.usage))
+        except ValueError as error:
+            raise ProviderError(f"The built-in model failed: {error}", billed=True) from None
+
+    def models(self) -> list[str]:
+        if not hub.runtime_installed():
+            raise ProviderError(hub.NO_RUNTIME)
+        return [offer.id for offer in hub.OFFERS if hub.locate(offer.id)]
+
+    def profile(self, model_id: str) -> Profile:
+        context = _CONTEXT
+        if folder := hub.locate(model_id):
+            try:
+                config = json.loads((folder / "config.json").read_bytes())
+                context = min(context, int(config["max_position_embeddings"]))
+            except (OSError, ValueError, KeyError, TypeError):
+                pass
+        return Profile(context=max(context, SMALLEST_CONTEXT), prices=FREE)
+
+    def _load(self, model_id: str) -> Any:
+        if not hub.runtime_installed():
+            raise ProviderError(hub.NO_RUNTIME)
+        os.environ.setdefault("RUST_LOG", "error")
+        import mistralrs
+
+        folder = hub.download(model_id)
+        with self._lock:
+            if self._warm is None or self._warm[0] != folder:
+                self._warm = None
+                try:
+                    which: Any = mistralrs.Which.Plain(model_id=str(folder))  # type: ignore[operator,unused-ignore]
+                    self._warm = folder, mistralrs.Runner(which=which)
+                except ValueError as error:
+                    raise ProviderError(f"Could not load {model_id}: {error}") from None
+            return self._warm[1]
+
+
+def _shape(request: Request) -> str:
+    """Small models ignore a word limit and headings, so the sampler enforces both."""
+    sentence = r"[^\s.!?。<]([^\n.!?。]|\.[0-9]){8,}[.!?。]"
+
+    def prose(least: int, most: int) -> str:
+        return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
+
+    sentences = request.call.words // 20
+    if not request.sections:
+        return prose(2, sentences)
+    first, *rest = request.sections
+    bodies = [f"{name}: {prose(1, (sentences - 1) // len(rest))}" for name in rest]
+    return r"\n\n".join([f"{first}: {sentence}", *bodies])
+
+
+def _usage(usage: Any) -> Usage | None:
+    return usage and Usage(input_tokens=usage.prompt_tokens, output_tokens=usage.completion_tokens)

@@ -1,0 +1,106 @@
+"""Anthropic's Messages protocol."""
+
+from functools import cached_property
+from typing import Any
+
+import anthropic
+from anthropic.types import MessageParam, TextBlockParam
+
+from moot.core.models import Profile, Usage
+from moot.core.prompts import Request
+from moot.providers.base import End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.faults import explained
+from moot.providers.hangup import Hangup, client_options
+from moot.providers.prices import listed_profile
+
+_COUNTS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
+_UNFINISHED = ("max_tokens", "model_context_window_exceeded", "pause_turn")
+
+
+class Messages(Provider):
+    @cached_property
+    def _client(self) -> anthropic.Anthropic:
+        options = client_options()
+        return anthropic.Anthropic(
+            api_key=self.connection.key or "none",
+            base_url=self.connection.base_url,
+            max_retries=0,
+            timeout=options["timeout"],
+            http_client=anthropic.DefaultHttpxClient(**options),
+        )
+
+    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        effort = request.call.effort
+        counts: dict[str, int] = {}
+        reason = None
+        with explained(self.connection, anthropic):
+            with hangup.watching():
+                stream = self._client.messages.create(
+                    model=request.model_id,
+                    max_tokens=request.call.max_tokens,
+                    system=request.system,
+                    messages=_messages(request),
+                    output_config={"effort": effort} if effort else anthropic.omit,
+                    stream=True,
+                )
+            with stream:
+                for event in stream:
+                    if event.type == "message_start":
+                        counts |= _counts(event.message.usage)
+                    elif event.type == "content_block_start" and event.content_block.type != "text":
+                        yield Thought()
+                    elif event.type == "content_block_delta":
+                        if event.delta.type == "text_delta":
+                            yield Words(event.delta.text or "")
+                        elif event.delta.type == "thinking_delta":
+                            yield Thought(event.delta.thinking or "")
+                    elif event.type == "message_delta":
+                        counts |= _counts(event.usage)
+                        reason = event.delta.stop_reason
+                    elif event.type == "message_stop":
+                        yield End(reason in _UNFINISHED, _usage(counts))
+        if reason == "refusal":
+            raise ProviderError("The model declined to answer.", billed=True)
+
+    def models(self) -> list[str]:
+        with explained(self.connection, anthropic):
+            return [model.id for model in self._client.models.list(limit=1000, timeout=10)]
+
+    def profile(self, model_id: str) -> Profile:
+        claude = model_id.startswith("claude-")
+        fallback = Profile(context=200_000, thinks=True) if claude else Profile()
+        return listed_profile(model_id, fallback, provider_id="anthropic")
+
+
+def _messages(request: Request) -> list[MessageParam]:
+    """The cache marker ends the history. On the closing, which changes, it would never hit."""
+    blocks: list[tuple[Any, list[TextBlockParam]]] = [
+        (message.role, [{"type": "text", "text": message.text}]) for message in request.history
+    ]
+    blocks[-1][1][-1]["cache_control"] = {"type": "ephemeral"}
+    if blocks[-1][0] != "user":
+        blocks.append(("user", []))
+    blocks[-1][1].append({"type": "text", "text": request.closing})
+    return [{"role": role, "content": content} for role, content in blocks]
+
+
+def _counts(usage: object) -> dict[str, int]:
+    """Counts are cumulative, and a later event may leave out one that it does not change."""
+    return {key: count for key in _COUNTS if (count := getattr(usage, key, None))}
+
+
+def _usage(counts: dict[str, int]) -> Usage | None:
+    if not counts:
+        return None
+    fresh, output, read, written = (counts.get(key, 0) for key in _COUNTS)
+    return Usage(
+        input_tokens=fresh + read + written,
+        output_tokens=output,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+    )

@@ -1,0 +1,68 @@
+"""OpenAI's own Responses protocol."""
+
+from typing import Any
+
+import openai
+
+from moot.core.models import Profile, Usage
+from moot.core.prompts import Request
+from moot.providers.base import End, Pieces, ProviderError, Thought, Words
+from moot.providers.chat import Chat, chat_messages
+from moot.providers.faults import explained, refusal
+from moot.providers.hangup import Hangup
+from moot.providers.prices import listed_profile
+
+
+class Responses(Chat):
+    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        effort = request.call.effort
+        with explained(self.connection, openai):
+            with hangup.watching():
+                stream = self.client.responses.create(
+                    model=request.model_id,
+                    instructions=request.system,
+                    input=chat_messages(request)[1:],
+                    max_output_tokens=request.call.max_tokens,
+                    reasoning={"effort": effort} if effort else openai.omit,
+                    store=False,
+                    stream=True,
+                )
+            with stream:
+                for event in stream:
+                    yield from self._pieces(event)
+
+    def _pieces(self, event: Any) -> Pieces:
+        match event.type:
+            case "response.output_text.delta" | "response.refusal.delta":
+                yield Words(event.delta or "")
+            case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
+                yield Thought(event.delta or "")
+            case "response.output_item.added" if event.item.type == "reasoning":
+                yield Thought()
+            case "response.completed":
+                yield End(usage=_usage(event.response.usage))
+            case "response.incomplete":
+                yield End(cut_off=True, usage=_usage(event.response.usage))
+                if getattr(event.response.incomplete_details, "reason", "") == "content_filter":
+                    raise ProviderError("openai ended the reply: content_filter.", billed=True)
+            case "response.failed":
+                error = event.response.error
+                raise refusal(self.connection, 200, error and error.to_dict())
+            case "error":  # The SDK yields these, and does not raise.
+                raise refusal(self.connection, 200, event.to_dict())
+
+    def profile(self, model_id: str) -> Profile:
+        fallback = Profile(context=128_000, thinks=not model_id.startswith(("gpt-3", "gpt-4")))
+        return listed_profile(model_id, fallback, provider_id="openai")
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not usage:
+        return None
+    details = usage.input_tokens_details
+    return Usage(
+        input_tokens=usage.input_tokens or 0,
+        output_tokens=usage.output_tokens or 0,
+        cache_read_tokens=getattr(details, "cached_tokens", 0) or 0,
+        cache_write_tokens=getattr(details, "cache_write_tokens", 0) or 0,
+    )

@@ -1,0 +1,124 @@
+"""A session file, in YAML or JSON.
+
+Scalars are read as text and the schema converts them. YAML's own typing would
+turn `off` and `[yes, no]` into booleans, and `18:30` into 1110.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from moot.core.errors import Invalid, Path
+from moot.core.spec import Spec
+from moot.readers import strict_json
+from moot.readers.text import decode
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 10
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+@dataclass
+class _Reader:
+    source: list[str]
+    lines: dict[Path, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def value(self, node: yaml.Node, path: Path) -> Any:
+        self.lines.setdefault(path, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item, (*path, number)) for number, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if getattr(node, "style", None):
+            return node.value
+        self._warn_if_cut_short(node, path)
+        return None if node.value in _NULLS else node.value
+
+    def _mapping(self, node: yaml.MappingNode, path: Path) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise Invalid("a key must be a single word", path)
+            key = key_node.value if ":" in key_node.value else key_node.value.strip().lower()
+            self.lines[*path, key] = key_node.start_mark.line + 1
+            if key in found:
+                raise Invalid("this key is given twice", (*path, key))
+            found[key] = self.value(value_node, (*path, key))
+        return {key: value for key, value in found.items() if value is not None}
+
+    def _warn_if_cut_short(self, node: yaml.Node, path: Path) -> None:
+        end = node.end_mark
+        rest = self.source[end.line][end.column :] if end.line < len(self.source) else ""
+        prose = path and path[-1] in ("question", "stance", "expertise")
+        if prose and rest.lstrip().startswith("#"):
+            self.warnings.append(
+                f"line {end.line + 1}: “{rest.strip()}” was read as a comment. "
+                f"Put the {path[-1]} in quotes to keep it"
+            )
+
+    def locate(self, error: Invalid) -> Invalid:
+        path = error.path
+        while path and path not in self.lines:
+            path = path[:-1]
+        return Invalid(f"line {self.lines[path]}: {error}") if path else error
+
+
+def read_session_file(data: bytes, parse: Callable[[object], Spec]) -> tuple[Spec, list[str]]:
+    """The spec and any warnings. `Invalid` names the line and the field."""
+    if len(data) > MAX_BYTES:
+        raise Invalid(f"a session file may be at most {MAX_BYTES // 10**6} MB")
+    text, guessed = decode(data)
+    reader = _Reader(text.splitlines(), warnings=[guessed] if guessed else [])
+    try:
+        return parse(_document(text, reader)), reader.warnings
+    except Invalid as error:
+        raise reader.locate(error) from None
+
+
+def _document(text: str, reader: _Reader) -> Any:
+    if not re.match(r'\s*\{\s*"', text):
+        return reader.value(_compose(text), ())
+    # JSON is nearly YAML, apart from tabs and escaped surrogate pairs.
+    try:
+        return strict_json.loads(text)
+    except Invalid as error:
+        try:
+            return reader.value(_compose(text), ())
+        except Invalid:
+            raise error from None
+
+
+def _compose(text: str) -> yaml.Node:
+    try:
+        depth = 0
+        for event in yaml.parse(text, Loader=yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            if isinstance(event, yaml.AliasEvent):
+                raise Invalid(f"line {line}: aliases (*name) are not allowed. Write the value out")
+            if depth > MAX_DEPTH:
+                raise Invalid(f"line {line}: nested more than {MAX_DEPTH} levels deep")
+        node: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Invalid(f"line {line}: {_advice(error.problem or '')}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise Invalid(f"line {line}: there is a control character here") from None
+    if not isinstance(node, yaml.MappingNode):
+        raise Invalid("expected keys and values, starting with “question: …”")
+    return node
+
+
+def _advice(problem: str) -> str:
+    if "mapping values are not allowed" in problem:
+        return "text that holds “: ” must be in quotes, or the line is indented wrongly"
+    if r"'\t'" in problem:
+        return "YAML takes spaces here, not tabs"
+    return f"this is not valid YAML ({problem})"

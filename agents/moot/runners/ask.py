@@ -1,0 +1,85 @@
+"""Putting a turn to its model."""
+
+import re
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from moot.core.calls import Ask, Fault, Report
+from moot.core.models import Usage
+from moot.core.prompts import Request, request_for
+from moot.providers.base import End, Pieces, ProviderError, Thought, Words
+from moot.providers.thinking import ThinkSplitter
+from moot.runners.context import Context, Delta, Patience
+from moot.runners.relay import Relay
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_CHARACTERS_A_TOKEN = 8  # well above any tokenizer's average
+
+
+@dataclass
+class _Reply:
+    splitter: ThinkSplitter = field(default_factory=ThinkSplitter)
+    end: End | None = None
+    began: bool = False
+
+    def read(self, pieces: Pieces, request: Request, relay: Relay, patience: Patience) -> None:
+        allowance = request.call.max_tokens * _CHARACTERS_A_TOKEN
+        writing = False
+        for piece in pieces:
+            self.began, shown = True, ""
+            match piece:
+                case End():
+                    self.end = piece
+                    continue
+                case Thought():
+                    self.splitter.add_thought(_storable(piece.text))
+                    writing = False
+                case Words():
+                    shown = self.splitter.feed(_storable(piece.text))
+                    writing = (writing or bool(shown)) and not self.splitter.inside
+            relay.heard(shown, patience.writing if writing else patience.thinking)
+            # A server that ignores the limit must not run through the budget. One huge piece
+            # is a server that does not stream, and is already paid for.
+            allowance -= min(len(piece.text), 4 * _CHARACTERS_A_TOKEN)
+            if allowance < 0:
+                self.end = End(cut_off=True)
+                return
+
+
+def ask(step: Ask, context: Context) -> Report:
+    if step.cancelled:
+        return Report(turn=step.turn, attempt=step.attempt, usage=Usage())
+    turn = context.state.turns[step.turn]
+    request = request_for(context.state, turn)
+    reply, fault, billed = _Reply(), None, True
+
+    def send(offset: int, text: str) -> None:
+        context.publish(Delta(step.turn, step.attempt, offset, text, turn.started))
+
+    with Relay(send, context.hangup, context.patience.thinking) as relay:
+        try:
+            provider = context.directory.provider(request.call.model)
+            with closing(provider.stream(request, context.hangup)) as pieces:
+                reply.read(pieces, request, relay, context.patience)
+        except ProviderError as error:
+            fault, billed = error.fault, error.billed or reply.began
+
+    if relay.stalled_for is not None:
+        silence = f"nothing came for {relay.stalled_for:g} seconds"
+        fault = None if reply.end else Fault(message=f"The stream stalled: {silence}.")
+    elif fault is None and reply.end is None:
+        fault = Fault(message="The stream was dropped before the reply was complete.")
+    end = reply.end or End(usage=None if billed else Usage())
+    return Report(
+        turn=step.turn,
+        attempt=step.attempt,
+        text=reply.splitter.text,
+        thinking=reply.splitter.thinking,
+        cut_off=end.cut_off,
+        usage=end.usage,
+        fault=fault and fault.model_copy(update={"message": _storable(fault.message)}),
+    )
+
+
+def _storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)

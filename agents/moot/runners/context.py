@@ -1,0 +1,34 @@
+"""What a runner is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from moot.core.state import State
+from moot.providers.directory import Directory
+from moot.providers.hangup import Hangup
+
+
+class Delta(NamedTuple):
+    turn: str
+    attempt: int
+    offset: int  # in code points
+    text: str
+    since: int  # the seq at which the turn started: a viewer needs the log up to there
+
+
+@dataclass(frozen=True)
+class Patience:
+    """Seconds of silence before a call counts as stalled."""
+
+    thinking: float = 600  # before the first word, and while the model reasons
+    writing: float = 60
+
+
+@dataclass(frozen=True)
+class Context:
+    state: State
+    directory: Directory
+    hangup: Hangup
+    publish: Callable[[Delta], None]
+    patience: Patience = Patience()

@@ -1,0 +1,81 @@
+"""The providers that this installation can reach, from the environment and the settings page."""
+
+import os
+import re
+from base64 import urlsafe_b64encode
+from urllib.parse import urlsplit
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+from moderator.accounts.models import DefaultModel, Endpoint
+from moot.core.errors import Invalid
+from moot.providers.base import Connection
+from moot.providers.directory import HOSTED_URLS, RESERVED, Directory, from_environment, kind_of
+
+
+def directory() -> Directory:
+    """Where both name a provider, the settings page wins."""
+    found = {connection.name: connection for connection in from_environment(os.environ)}
+    for endpoint in Endpoint.objects.order_by("pk"):
+        name = endpoint.name
+        url = endpoint.base_url
+        if name in HOSTED_URLS:
+            url = url or os.environ.get(f"{name.upper()}_BASE_URL", "").strip()
+        key = _decrypt(endpoint.encrypted_key)
+        found[name] = Connection(
+            name, kind_of(name, url), url or HOSTED_URLS[name], key, "settings"
+        )
+    connections = sorted(found.values(), key=lambda connection: connection.name in RESERVED)
+    return Directory(connections, dict(DefaultModel.objects.values_list("connection", "model_id")))
+
+
+def save_endpoint(name: str, base_url: str, key: str) -> Endpoint:
+    name, base_url, key = name.strip().lower(), base_url.strip(), key.strip()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in RESERVED:
+        raise Invalid(f"The name takes letters, digits and dashes, and not {', '.join(RESERVED)}.")
+    if not re.fullmatch(r"[!-~]{0,2000}", key):
+        raise Invalid("The key has a space or an unusual character in it. Copy it again.")
+    if base_url or name not in HOSTED_URLS:
+        base_url = _checked_url(base_url)
+    elif not key:
+        raise Invalid("Paste the API key.")
+    fields = {"base_url": base_url, "encrypted_key": _cipher().encrypt(key.encode()).decode()}
+    return Endpoint.objects.update_or_create(name=name, defaults=fields)[0]
+
+
+def remove_endpoint(name: str) -> None:
+    Endpoint.objects.filter(name=name).delete()
+    DefaultModel.objects.filter(connection=name).delete()
+
+
+def choose_default(connection: str, model_id: str) -> None:
+    if not 0 < len(model_id) <= 250 or not model_id.isprintable():
+        raise Invalid("Choose a model.")
+    DefaultModel.objects.update_or_create(connection=connection, defaults={"model_id": model_id})
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not re.fullmatch(r"[!-~]{1,500}", url):
+        raise Invalid("The address should look like http://localhost:1234/v1.")
+    if "@" in parts.netloc or parts.query:
+        raise Invalid("Put the key in its own field, not in the address.")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _cipher() -> Fernet:
+    secret = salted_hmac("moot.endpoint-keys", "", algorithm="sha256").digest()
+    return Fernet(urlsafe_b64encode(secret))
+
+
+def _decrypt(encrypted: str) -> str:
+    """Under another secret the key is gone, and the provider will say that it is wrong."""
+    try:
+        return _cipher().decrypt(encrypted).decode()
+    except InvalidToken:
+        return ""

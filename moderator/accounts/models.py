@@ -1,0 +1,29 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    pass
+
+
+class ApiToken(models.Model):
+    """Only a digest is kept, so the database cannot give a token away."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Endpoint(models.Model):
+    """A key or a server added on the settings page."""
+
+    name = models.SlugField(max_length=40, unique=True)
+    base_url = models.CharField(max_length=500, blank=True)
+    encrypted_key = models.TextField(blank=True)
+
+
+class DefaultModel(models.Model):
+    """The model that new sessions take from one connection."""
+
+    connection = models.SlugField(max_length=40, unique=True)
+    model_id = models.CharField(max_length=300)

@@ -1,0 +1,35 @@
+"""How this installation runs, for the settings page and `moot doctor`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from moderator.accounts import downloads
+from moot.providers import hub
+from moot.providers.directory import Checkup, Directory
+
+
+def describe_mode() -> dict[str, str]:
+    workers = "Workers: turns run in Celery workers, over Redis"
+    return {
+        "Mode": workers if settings.REDIS_URL else "Embedded: turns run inside the server",
+        "Database": connection.display_name,
+        "Data folder": str(settings.MOOT_HOME),
+    }
+
+
+def check_all(directory: Directory) -> list[Checkup]:
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(directory.check, directory.connections))
+
+
+def built_in_models(directory: Directory) -> dict[str, Any]:
+    chosen = directory.chosen.get("local")
+    return {
+        "offers": [(offer, hub.locate(offer.id) is not None) for offer in hub.OFFERS],
+        "chosen": chosen,
+        "no_runtime": None if hub.runtime_installed() else hub.NO_RUNTIME,
+        "download": downloads.latest(),
+    }

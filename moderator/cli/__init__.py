@@ -1,0 +1,159 @@
+"""The `moot` command. Each subcommand imports what it needs once Django is set up."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moderator.cli.output import BAD_INPUT, FAILED, fail
+
+app = typer.Typer(
+    help="Chair a meeting of AI agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would print local variables, keys among them.
+)
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="Default: 8000, or the next free.")
+]
+
+
+class Export(StrEnum):
+    json = "json"
+    md = "md"
+
+
+def _set_up() -> None:
+    """Load the settings, and bring the database up to date."""
+    import django
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import OperationalError
+
+    from moderator.config.home import setup_lock
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "moderator.config.settings"
+    try:
+        django.setup()
+    except (OSError, ValueError) as error:
+        fail(f"Moot cannot start with these settings: {error}", FAILED)
+    try:
+        with setup_lock(settings.MOOT_HOME):
+            call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        fail(f"The database cannot be reached: {error}", FAILED)
+
+
+@app.command()
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+) -> None:
+    """Serve the web app."""
+    _set_up()
+    from moderator.cli.serve import run_server
+
+    run_server(host, port, open_browser=not no_browser)
+
+
+@app.command()
+def worker(
+    threads: Annotated[int, typer.Option(min=1, help="How many turns at once.")] = 64,
+) -> None:
+    """Run a Celery worker. It needs REDIS_URL."""
+    _set_up()
+    from moderator.cli.serve import run_worker
+
+    run_worker(threads)
+
+
+@app.command()
+def token() -> None:
+    """Print a new API token for the owner."""
+    _set_up()
+    from moderator.accounts.tokens import new_token, owner
+
+    print(new_token(owner()))
+
+
+@app.command()
+def link(url: Annotated[str, typer.Argument()] = "http://127.0.0.1:8000") -> None:
+    """Print a link that signs the owner in to the server at URL."""
+    _set_up()
+    from moderator.accounts.tokens import owner, sign_in_link
+
+    print(sign_in_link(owner(), url.rstrip("/")))
+
+
+@app.command()
+def run(
+    file: Path,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only the session object.")] = False,
+    approve: Annotated[bool, typer.Option("--approve", help="Approve each decision.")] = False,
+) -> None:
+    """Run a session file. Exit: 0 finished, 2 bad file, 3 waiting for a person, 4 failed."""
+    _set_up()
+    from moderator.cli.run import run_file
+
+    raise typer.Exit(run_file(file, as_json=as_json, approve=approve))
+
+
+@app.command()
+def demo() -> None:
+    """Run an example debate, downloading a small model if there is no other."""
+    _set_up()
+    from moderator.cli.run import run_demo
+
+    raise typer.Exit(run_demo())
+
+
+@app.command()
+def export(
+    session_id: Annotated[str, typer.Argument(metavar="ID")],
+    kind: Annotated[Export, typer.Option("--as")] = Export.json,
+) -> None:
+    """Write a session to standard output."""
+    _set_up()
+    from django.http import Http404
+
+    from moderator.accounts.tokens import owner
+    from moderator.history.exports import EXPORTS
+    from moderator.sessions.access import visible_session_or_404
+
+    try:
+        session = visible_session_or_404(owner(), session_id)
+    except Http404:
+        fail(f"There is no session {session_id}.", BAD_INPUT)
+    sys.stdout.buffer.write(EXPORTS[kind][1](session).encode())
+
+
+@app.command("import")
+def import_(file: Path) -> None:
+    """Import a session that was exported as JSON, and print its new id."""
+    _set_up()
+    from moderator.accounts.tokens import owner
+    from moderator.cli.output import reading
+    from moderator.history.imports import import_session
+    from moot import archive
+
+    with reading(file, archive.MAX_BYTES) as data:
+        print(import_session(data, owner=owner()).pk)
+
+
+@app.command()
+def doctor() -> None:
+    """Check the database, Redis, keys and endpoints, and list the models."""
+    _set_up()
+    from moderator.cli.doctor import examine
+
+    raise typer.Exit(0 if examine() else 1)
+
+
+def main() -> None:
+    app()

@@ -1,0 +1,61 @@
+"""`moot doctor`."""
+
+import redis
+from django.conf import settings
+
+from moderator.accounts.endpoints import directory
+from moderator.accounts.setup import check_all, describe_mode
+from moderator.cli.output import show
+from moderator.config import celery_app
+from moot.providers.directory import HOSTED_URLS, Checkup
+
+_LISTED = 8
+
+
+def examine() -> bool:
+    """Print the findings. False if something that was set up does not work."""
+    for name, value in describe_mode().items():
+        show(f"{name:<12} {value}")
+    show()
+    healthy = _workers() if settings.REDIS_URL else True
+
+    providers = directory()
+    for name in sorted(HOSTED_URLS.keys() - providers.connections.keys()):
+        _finding(None, name, f"No key. Set {name.upper()}_API_KEY, or add one in Settings.")
+    for checkup in check_all(providers):
+        healthy &= _provider(checkup)
+
+    if models := providers.defaults():
+        show(f"\nNew debates use {' and '.join(models)}.")
+    else:
+        show("\nThere is no model yet. `moot demo` downloads a small one, as does the home page.")
+    return healthy
+
+
+def _finding(good: bool | None, name: str, text: str) -> None:
+    mark, style = {True: ("ok", "green"), False: ("FAIL", "red"), None: ("-", "dim")}[good]
+    show(f"{mark:<5}", style, end="")
+    show(f"{name:<12} {text}")
+
+
+def _provider(checkup: Checkup) -> bool:
+    name, ids = checkup.connection.name, [model.partition(":")[2] for model in checkup.models]
+    if checkup.problem:
+        optional = checkup.connection.source == "default"
+        _finding(None if optional else False, name, checkup.problem)
+        return optional
+    more = f", and {len(ids) - _LISTED} more" if len(ids) > _LISTED else ""
+    _finding(bool(ids) or None, name, ", ".join(ids[:_LISTED]) + more or "No model is there yet.")
+    return True
+
+
+def _workers() -> bool:
+    try:
+        redis.Redis.from_url(settings.REDIS_URL, socket_timeout=2).ping()
+    except (redis.RedisError, ValueError) as error:
+        _finding(False, "redis", str(error))
+        return False
+    count = len(celery_app.control.ping(timeout=1.5))
+    _finding(True, "redis", "Answering.")
+    _finding(count > 0, "workers", f"{count} running." if count else "None. Run `moot worker`.")
+    return count > 0

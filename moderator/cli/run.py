@@ -1,0 +1,115 @@
+"""`moot run` and `moot demo`: a session in this process, with no server."""
+
+import json
+import threading
+from contextlib import suppress
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from django.conf import settings
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+from moderator.accounts.endpoints import directory
+from moderator.accounts.models import User
+from moderator.accounts.tokens import owner
+from moderator.cli.output import FAILED, FINISHED, WAITING, fail, reading, show, stderr
+from moderator.cli.transcript import Printer
+from moderator.history.markdown import usage_line
+from moderator.sessions import log
+from moderator.sessions.describe import session_object
+from moderator.sessions.models import Session
+from moderator.sessions.streams import broadcaster
+from moderator.sessions.submit import line_up, open_session, submit
+from moderator.sessions.tasks import keeper
+from moot.catalog import ENGINE
+from moot.core.errors import Conflict
+from moot.core.state import State
+from moot.features.decisions import Approve, decisions
+from moot.features.pacing import Pause
+from moot.providers import hub
+from moot.providers.base import ProviderError
+from moot.readers import session_file
+
+_EXIT = {"finished": FINISHED, "failed": FAILED}
+
+
+def run_file(path: Path, *, as_json: bool, approve: bool) -> int:
+    settings.MOOT_DISPATCHER = "moderator.sessions.dispatch.Threads"
+    with reading(path, session_file.MAX_BYTES) as data:
+        spec, warnings = session_file.read_session_file(data, ENGINE.parse_spec)
+        lineup = line_up(spec)
+    for warning in warnings:
+        show(f"{path}: {warning}.", "yellow", to=stderr)
+    for model in lineup.spec.model_names:
+        if model.startswith("local:"):
+            _download(model.removeprefix("local:"))
+
+    user = owner()
+    session = open_session(lineup, actor=user)
+    keeper.start(only=session.pk)
+    if not as_json:
+        show(spec.question, "bold")
+    try:
+        state = _follow(session, user, None if as_json else Printer(session.pk), approve=approve)
+    except KeyboardInterrupt:
+        with suppress(Conflict):
+            submit(session.pk, Pause(), actor=user)
+        fail(f"\nPaused. Session {session.pk} can be resumed in the browser.", 130)
+    except Session.DoesNotExist:
+        fail("\nThe session was deleted.", FAILED)
+
+    if as_json:
+        print(json.dumps(session_object(session, state), indent=2))
+    else:
+        show(f"\n{state.hold.reason or 'Finished.'}", "bold")
+        show(f"{usage_line(state.usage)} · session {session.pk}", "dim")
+        if state.status != "finished":
+            show("Go on with it in the browser: `moot serve`, or `make run`.", "dim")
+    return _EXIT.get(state.status, WAITING)
+
+
+def run_demo() -> int:
+    models = directory().defaults()
+    if not models:
+        _download(hub.FAST.id)
+    if not models or models[0].startswith("local:"):
+        show("This is a tiny built-in model: it shows how Moot works, and often talks nonsense.\n")
+    with as_file(files("moot") / "examples" / "monolith.yaml") as path:
+        code = run_file(path, as_json=False, approve=False)
+    return FINISHED if code == WAITING else code
+
+
+def _follow(session: Session, user: User, printer: Printer | None, *, approve: bool) -> State:
+    """Until nothing more can happen without a person."""
+    news = threading.Event()
+    with broadcaster().subscribe(session.pk, lambda hint: news.set()):
+        while True:
+            news.clear()
+            session.refresh_from_db(fields=["head"])
+            state = log.current_state(session)
+            if printer:
+                printer.update(state)
+            pending = [decision for decision in decisions(state) if decision.status == "pending"]
+            if approve and pending:
+                with suppress(Conflict):
+                    submit(session.pk, Approve(decision=pending[0].id), actor=user)
+            elif state.status != "running" and not ENGINE.steps(state):
+                return state
+            else:
+                news.wait(0.5)
+
+
+def _download(model_id: str) -> None:
+    if not hub.runtime_installed():
+        fail(hub.NO_RUNTIME, FAILED)
+    if hub.locate(model_id):
+        return
+    show(f"Downloading {model_id}", to=stderr)
+    with Progress(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=stderr) as bar:
+        task = bar.add_task("", total=None)
+        try:
+            hub.download(
+                model_id, lambda done, total: bar.update(task, completed=done, total=total)
+            )
+        except ProviderError as error:
+            fail(str(error), FAILED)

@@ -1,0 +1,75 @@
+"""`moot serve` and `moot worker`."""
+
+import os
+import socket
+import threading
+import webbrowser
+
+from django.conf import settings
+
+from moderator.accounts.setup import describe_mode
+from moderator.accounts.tokens import owner, sign_in_link
+from moderator.cli.output import BAD_INPUT, FAILED, fail, show
+
+_DEFAULT_PORTS = range(8000, 8020)
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+def run_server(host: str, port: int | None, *, open_browser: bool) -> None:
+    from daphne.endpoints import build_endpoint_description_strings
+    from daphne.server import Server
+
+    port = _free_port(host, port)
+    shown = "127.0.0.1" if host in _EVERYWHERE else f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(shown)
+    link = sign_in_link(owner(), f"http://{shown}:{port}")
+
+    from moderator.config.asgi import application
+
+    def ready() -> None:
+        show(f"Moot is running. {describe_mode()['Mode']}.")
+        show(f"Open this link to sign in, and keep it to yourself:\n\n  {link}\n")
+        if host in _EVERYWHERE:
+            show("Other machines can connect over plain HTTP, by a name in MOOT_ALLOWED_HOSTS.")
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    # No access log: it would record the secret in the sign-in link.
+    endpoints = build_endpoint_description_strings(host=host, port=port)
+    server = Server(application, endpoints=endpoints, ready_callable=ready)
+    server.run()
+    if server.abort_start:
+        fail(f"Could not listen on {host} port {port}.", FAILED)
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in _DEFAULT_PORTS if wanted is None else [wanted]:
+        try:
+            with socket.create_server((host, port), family=family) as probe:
+                return int(probe.getsockname()[1])
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+    fail(f"Could not listen on {host} port {port}: {cause}. Try --port.", FAILED)
+
+
+def run_worker(threads: int) -> None:
+    from celery.signals import worker_shutting_down
+
+    from moderator.config import celery_app
+    from moderator.sessions.tasks import keeper
+
+    if not settings.REDIS_URL:
+        fail("A worker needs REDIS_URL. Without it, `moot serve` runs the turns.", BAD_INPUT)
+
+    def hand_over(**signal: object) -> None:
+        """Celery would wait for every stream to end. Another worker can redo them sooner."""
+        threading.Thread(target=lambda: (keeper.release(), os._exit(0))).start()  # type: ignore[func-returns-value]
+
+    worker_shutting_down.connect(hand_over)
+    show(f"Moot worker: up to {threads} turns at once.")
+    options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    name = f"--hostname=moot-{os.getpid()}@%h"
+    celery_app.worker_main(
+        ["--quiet", "worker", "--pool=threads", f"--concurrency={threads}", name, *options]
+    )

@@ -1,0 +1,62 @@
+"""The JSON API: tokens, errors and the apps' routes."""
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, ValidationError
+from ninja.security import HttpBearer
+
+from moderator.accounts.models import User
+from moderator.accounts.tokens import user_with_token
+from moderator.sessions.access import status_of
+from moderator.sessions.api import router as sessions
+from moderator.sessions.models import Session
+from moot.core.errors import Refusal
+
+
+class Token(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := user_with_token(token):
+            request.user = user
+        return user
+
+
+api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
+api.add_router("", sessions)
+
+
+def _error(message: str, status: int) -> HttpResponse:
+    return JsonResponse({"error": message}, status=status)
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return _error(str(refusal), status_of(refusal))
+
+
+@api.exception_handler(ValidationError)
+def _bad_parameter(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    first = error.errors[0]
+    return _error(f"{first['loc'][-1]}: {first['msg']}", 422)
+
+
+@api.exception_handler(AuthenticationError)
+def _no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    response = _error("Send a valid token as “Authorization: Bearer …”. See `moot token`.", 401)
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return _error(str(error), 404)
+
+
+@api.exception_handler(RequestDataTooBig)
+def _too_big(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+    return _error("A request body may be at most 2 MB.", 413)
+
+
+@api.exception_handler(Session.DoesNotExist)
+def _just_deleted(request: HttpRequest, error: Session.DoesNotExist) -> HttpResponse:
+    return _error("There is no such session.", 404)

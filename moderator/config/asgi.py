@@ -1,0 +1,36 @@
+"""The ASGI application. Importing it starts the sweep, which picks up interrupted work."""
+
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moderator.config.settings")
+
+
+def _application() -> Any:
+    pages = get_asgi_application()
+
+    from channels.auth import AuthMiddlewareStack
+    from channels.routing import ProtocolTypeRouter, URLRouter
+    from django.apps import apps
+    from django.conf import settings
+    from django.urls import re_path
+    from servestatic import ServeStaticASGI
+
+    from moderator.sessions.consumers import SessionConsumer
+    from moderator.sessions.tasks import keeper
+
+    static = ServeStaticASGI(pages, max_age=0, autorefresh=settings.DEBUG, allow_all_origins=False)
+    htmx = f"{apps.get_app_config('django_htmx').path}/static"
+    for folder in [*settings.STATICFILES_DIRS, htmx]:
+        static.add_files(str(folder), prefix=settings.STATIC_URL)
+    # One route for every socket, so that an unknown path is refused like an unknown session.
+    route = re_path(r"^(?:ws/sessions/(?P<session_id>[^/]+)/?$)?", SessionConsumer.as_asgi())
+    keeper.start()
+    return ProtocolTypeRouter(
+        {"http": static, "websocket": AuthMiddlewareStack(URLRouter([route]))}
+    )
+
+
+application = _application()

@@ -1,0 +1,57 @@
+"""What holds for every page."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import resolve_url
+from django.utils.deprecation import MiddlewareMixin
+from django_htmx.http import HttpResponseClientRedirect
+
+from moderator.sessions.access import status_of
+from moot.core.errors import Refusal
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def content_security_policy(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response["Content-Security-Policy"] = _POLICY
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """Every view needs a user unless it says otherwise. The API checks its own tokens."""
+
+    def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:  # type: ignore[override]
+        if request.resolver_match and request.resolver_match.app_name == "ninja":
+            return None
+        response = super().process_view(request, *args)
+        if response and "HX-Request" in request.headers:
+            return HttpResponseClientRedirect(resolve_url(settings.LOGIN_URL))
+        return response
+
+
+class Refusals(MiddlewareMixin):
+    """A refusal is plain text, which the page shows beside the form that caused it."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            message, status = str(error), status_of(error)
+        elif isinstance(error, RequestDataTooBig):
+            message, status = "That is more than the 2 MB that a form may hold.", 413
+        else:
+            return None
+        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

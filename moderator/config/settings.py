@@ -1,0 +1,134 @@
+"""Settings come from the environment, or from a `.env` file in the current folder."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from dotenv import load_dotenv
+
+from moderator.config.home import find_home, secret_key
+
+load_dotenv(".env")
+
+
+def _listed(name: str) -> list[str]:
+    return os.environ.get(name, "").replace(",", " ").split()
+
+
+MOOT_HOME = find_home()
+_PACKAGE = Path(__file__).resolve().parent.parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+SECRET_KEY = os.environ.get("MOOT_SECRET_KEY") or secret_key(MOOT_HOME)
+DEBUG = os.environ.get("MOOT_DEBUG") == "1"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_listed("MOOT_ALLOWED_HOSTS")]
+
+# The two ways to run differ in these two objects, and in nothing else.
+REDIS_URL = os.environ.get("REDIS_URL", "")
+MOOT_DISPATCHER = f"moderator.sessions.dispatch.{'Workers' if REDIS_URL else 'Threads'}"
+MOOT_BROADCASTER = (
+    f"moderator.sessions.streams.{'RedisBroadcaster' if REDIS_URL else 'Broadcaster'}"
+)
+
+MOOT_LEASE_SECONDS = float(os.environ.get("MOOT_LEASE_SECONDS") or 10)
+MOOT_THINKING_SECONDS = float(os.environ.get("MOOT_THINKING_SECONDS") or 600)
+MOOT_STALL_SECONDS = float(os.environ.get("MOOT_STALL_SECONDS") or 60)
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # The sweep offers the job again.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+_DATABASE: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3"}
+if _url := os.environ.get("DATABASE_URL"):
+    _DATABASE = dict(dj_database_url.parse(_url))
+if _DATABASE["ENGINE"].endswith("sqlite3"):
+    # With SQLite's defaults, most concurrent writes fail with "database is locked".
+    _DATABASE.setdefault("NAME", str(MOOT_HOME / "moot.sqlite3"))
+    _DATABASE["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DATABASES = {"default": _DATABASE}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "daphne",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "moderator.accounts",
+    "moderator.sessions",
+    "moderator.history",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "moderator.config.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "moderator.config.middleware.SignInRequired",
+    "moderator.config.middleware.Refusals",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "moderator.config.urls"
+ASGI_APPLICATION = "moderator.config.asgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "moderator.sessions.templatetags.console",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+STATIC_ROOT = MOOT_HOME / "static"
+
+AUTH_USER_MODEL = "accounts.User"
+LOGIN_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign_in"
+# Cookies ignore ports, so Django's default names would clash with other projects on localhost.
+SESSION_COOKIE_NAME = "moot_session"
+CSRF_COOKIE_NAME = "moot_csrf"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "huggingface_hub": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,57 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView, LogoutView
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+
+from moderator.accounts import views as accounts
+from moderator.config.api import api
+from moderator.history import views as history
+from moderator.sessions.models import Session
+from moderator.sessions.views import console, home
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        Session.objects.exists()
+    except DatabaseError:
+        return HttpResponse("The database is not ready.", status=503, content_type="text/plain")
+    return HttpResponse("ok", content_type="text/plain")
+
+
+@csrf_exempt
+@login_not_required
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"error": "There is no such route. See /api/openapi.json."}, status=404)
+
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("api/", api.urls),
+    re_path("^api/", no_such_route),
+    path("sign-in", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
+    path("sign-out", LogoutView.as_view(), name="sign_out"),
+    path("enter", accounts.enter, name="enter"),
+    path("settings", accounts.settings_page, name="settings"),
+    path("settings/endpoints", accounts.save_endpoint, name="save_endpoint"),
+    path("settings/endpoints/<str:name>/check", accounts.check, name="check_endpoint"),
+    path("settings/endpoints/<str:name>/choose", accounts.choose, name="choose_model"),
+    path("settings/endpoints/<str:name>/remove", accounts.remove, name="remove_endpoint"),
+    path("settings/download", accounts.download, name="download"),
+    path("models", accounts.model_list, name="models"),
+    path("", home.home, name="home"),
+    path("estimate", home.cost_estimate, name="estimate"),
+    path("sessions/start", home.start, name="start"),
+    path("sessions/", history.sessions, name="history"),
+    path("sessions/import", history.upload, name="import"),
+    path("sessions/recording", history.recording, name="recording"),
+    path("sessions/<uuid:session_id>/", console.console, name="console"),
+    path("sessions/<uuid:session_id>/changes", console.changes, name="changes"),
+    path("sessions/<uuid:session_id>/commands", console.command, name="command"),
+    path("sessions/<uuid:session_id>/preview", console.preview, name="preview"),
+    path("sessions/<uuid:session_id>/dialogs/<slug:name>", console.dialog, name="dialog"),
+    path("sessions/<uuid:session_id>/export.<slug:kind>", history.export, name="export"),
+    path("sessions/<uuid:session_id>/delete", history.delete, name="delete"),
+]

@@ -1,0 +1,1 @@
+"""Past sessions: the list, exports and imports."""

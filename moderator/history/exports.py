@@ -1,0 +1,26 @@
+"""A session as a file."""
+
+import json
+from collections.abc import Callable
+
+from moderator.history.markdown import session_markdown
+from moderator.sessions import log
+from moderator.sessions.describe import session_object
+from moderator.sessions.models import Session
+from moot import archive
+
+
+def _json(session: Session) -> str:
+    state = log.current_state(session)
+    dumped = archive.dump(log.read(session.pk, upto=state.seq), session_object(session, state))
+    return json.dumps(dumped, ensure_ascii=False, indent=1) + "\n"
+
+
+def _markdown(session: Session) -> str:
+    return session_markdown(session, log.current_state(session))
+
+
+EXPORTS: dict[str, tuple[str, Callable[[Session], str]]] = {
+    "json": ("application/json", _json),
+    "md": ("text/markdown; charset=utf-8", _markdown),
+}

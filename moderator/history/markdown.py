@@ -1,0 +1,78 @@
+"""A transcript in Markdown, for the export and the terminal."""
+
+from moderator.sessions.models import Session
+from moot.catalog import ENGINE
+from moot.core.log import SYSTEM
+from moot.core.models import Usage, dollars
+from moot.core.state import State, Turn
+from moot.core.transcript import Receipt, Round, Row
+from moot.core.visibility import with_names
+from moot.features.decisions import Decision
+
+
+def session_markdown(session: Session, state: State) -> str:
+    """The standing result comes first, then everything in order."""
+    rows = ENGINE.transcript(state)
+    ruled = [row.subject for row in rows if isinstance(row.subject, Decision)]
+    standing = [decision for decision in ruled if decision.status in ("pending", "approved")]
+    facts = [f"{session.created_at:%Y-%m-%d}", state.status, usage_line(state.usage)]
+    seats = [
+        f"- **{seat.name}**: " + ", ".join(filter(None, [seat.model, seat.stance, seat.expertise]))
+        for seat in state.seats.values()
+    ]
+    blocks = [
+        f"# {state.title}",
+        state.spec.question if state.spec.question != state.title else "",
+        " · ".join(["A recording", *facts] if session.recording else facts),
+        "\n".join(seats),
+        *(_decision(decision, "##") for decision in standing[-1:]),
+        *(row_markdown(state, row) for row in rows),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def row_markdown(state: State, row: Row) -> str:
+    match subject := row.subject:
+        case Round():
+            return f"## Round {subject.number}"
+        case Turn():
+            parts = [f"### {turn_heading(subject)}", with_names(state, subject.text)]
+            return "\n\n".join(filter(None, [*parts, turn_ending(subject)]))
+        case Receipt():
+            return _action(subject)
+        case Decision():
+            return _decision(subject, "###")
+    return ""
+
+
+def turn_heading(turn: Turn) -> str:
+    kind = f"{turn.cue.kind}, continued" if turn.cue.continues else turn.cue.kind
+    return f"{turn.seat} · {kind} · {turn.call.model}"
+
+
+def turn_ending(turn: Turn) -> str:
+    """How the turn ended, unless it simply finished."""
+    if turn.status == "done":
+        return "[Cut off at the length limit.]" if turn.cut_off else ""
+    return f"[{turn.status.capitalize()}. {turn.error or ''}".strip() + "]"
+
+
+def usage_line(usage: Usage) -> str:
+    cost = "cost unknown" if usage.usd is None else dollars(usage.usd)
+    return f"{'about ' if usage.estimated else ''}{usage.tokens:,} tokens, {cost}"
+
+
+def _action(receipt: Receipt) -> str:
+    action = receipt.action
+    actor = "Moot" if action.actor == SYSTEM else "The moderator"
+    stage = f" ({receipt.stage})" if receipt.stage else ""
+    parts = [f"**{actor} {action.summary}**{stage}", action.quote and f"“{action.quote}”"]
+    text = "\n\n".join(filter(None, [*parts, action.text]))
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def _decision(decision: Decision, level: str) -> str:
+    status = "edited and approved" if decision.edits else decision.status
+    sections = [f"**{heading}:** {text}" for _, heading, text in decision.sections if text]
+    notes = [f"*{note}*" for note in [*decision.caveats, decision.reason] if note]
+    return "\n\n".join([f"{level} {decision.subject.capitalize()} ({status})", *sections, *notes])

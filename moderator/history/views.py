@@ -1,0 +1,62 @@
+"""The list of sessions, and files in and out."""
+
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from moderator.accounts.tokens import signed_in
+from moderator.history.exports import EXPORTS
+from moderator.history.imports import import_session, open_recording
+from moderator.sessions.access import visible_session_or_404
+from moderator.sessions.listing import find_sessions
+from moderator.sessions.submit import delete_session
+from moot import archive
+from moot.core.errors import Invalid
+
+
+@require_GET
+def sessions(request: HttpRequest) -> HttpResponse:
+    query, offset = request.GET.get("q", ""), request.GET.get("offset", "")
+    start = int(offset[:9]) if offset.isdecimal() else 0
+    found, more = find_sessions(signed_in(request), query, start)
+    return render(request, "history/list.html", {"sessions": found, "more": more, "query": query})
+
+
+@require_GET
+def export(request: HttpRequest, session_id: UUID, kind: str) -> HttpResponse:
+    session = visible_session_or_404(signed_in(request), session_id)
+    if kind not in EXPORTS:
+        raise Http404
+    content_type, write = EXPORTS[kind]
+    name = f"{slugify(session.title, allow_unicode=True)[:60] or 'session'}.{kind}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(write(session), content_type=content_type, headers=headers)
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    if not (file := request.FILES.get("file")):
+        raise Invalid("Choose a JSON file that was exported from Moot.")
+    try:
+        session = import_session(file.read(archive.MAX_BYTES + 1), owner=signed_in(request))
+    except Invalid as error:
+        raise Invalid(f"Nothing was imported from {file.name}: {error}.") from None
+    return HttpResponseClientRedirect(session.get_absolute_url())
+
+
+@require_POST
+def recording(request: HttpRequest) -> HttpResponse:
+    return redirect(open_recording(signed_in(request)))
+
+
+@require_POST
+def delete(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    user = signed_in(request)
+    delete_session(visible_session_or_404(user, session_id), actor=user)
+    return HttpResponseClientRedirect(reverse("history"))

@@ -1,0 +1,108 @@
+"""Sessions in JSON."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from django.http import Http404, HttpRequest
+from ninja import P, Query, Router, Status
+
+from moderator.accounts.tokens import signed_in
+from moderator.sessions import log, schemas
+from moderator.sessions.access import visible_session_or_404
+from moderator.sessions.describe import session_object
+from moderator.sessions.idempotency import once
+from moderator.sessions.listing import find_sessions
+from moderator.sessions.submit import delete_session, line_up, open_session, profiles_for, submit
+from moot.catalog import ENGINE
+from moot.core.prompts import request_for
+from moot.core.spec import Spec
+from moot.readers import strict_json
+
+EVENTS_A_PAGE = 500
+
+router = Router()
+
+Cursor = Query[Annotated[int, P(ge=0, le=2**31 - 1)]]
+
+
+def _json_body(schema: dict[str, Any]) -> dict[str, Any]:
+    """Bodies are parsed by the engine, for its messages, so their schemas are declared here."""
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.post(
+    "/sessions",
+    response={201: schemas.SessionObject},
+    openapi_extra=_json_body(schemas.inlined_schema(Spec)),
+)
+def create_session(request: HttpRequest) -> Status[dict[str, Any]]:
+    """Create a session and start it."""
+    body, user = strict_json.loads(request.body), signed_in(request)
+    lineup = line_up(ENGINE.parse_spec(body))
+    return Status(
+        201, once(request, body, lambda: session_object(open_session(lineup, actor=user)))
+    )
+
+
+@router.get("/sessions", response=schemas.SessionPage)
+def list_sessions(request: HttpRequest, q: str = "", offset: Cursor = 0) -> dict[str, Any]:
+    """Newest first. `q` keeps those with every word in the title, question or outcome."""
+    sessions, more = find_sessions(signed_in(request), q, offset)
+    return {"items": sessions, "next": more and f"{request.path}?{more}"}
+
+
+@router.get("/sessions/{session_id}", response=schemas.SessionObject)
+def get_session(request: HttpRequest, session_id: str) -> dict[str, Any]:
+    return session_object(visible_session_or_404(signed_in(request), session_id))
+
+
+@router.delete("/sessions/{session_id}", response={204: None})
+def remove_session(request: HttpRequest, session_id: str) -> Status[None]:
+    user = signed_in(request)
+    delete_session(visible_session_or_404(user, session_id), actor=user)
+    return Status(204, None)
+
+
+@router.post(
+    "/sessions/{session_id}/commands",
+    response=schemas.SessionObject,
+    openapi_extra=_json_body(
+        {"oneOf": list(map(schemas.inlined_schema, ENGINE.commands.values()))}
+    ),
+)
+def send_command(request: HttpRequest, session_id: str) -> dict[str, Any]:
+    user = signed_in(request)
+    session = visible_session_or_404(user, session_id)
+    command = ENGINE.parse_command(body := strict_json.loads(request.body))
+    profiles = profiles_for(command)
+
+    def act() -> dict[str, Any]:
+        return session_object(session, submit(session.pk, command, actor=user, profiles=profiles))
+
+    return once(request, body, act)
+
+
+@router.get("/sessions/{session_id}/events", response=schemas.EventPage)
+def list_events(request: HttpRequest, session_id: str, after: Cursor = 0) -> dict[str, Any]:
+    session = visible_session_or_404(signed_in(request), session_id)
+    upto = after + EVENTS_A_PAGE
+    return {
+        "items": [record.as_json() for record in log.read(session.pk, after, upto)],
+        "next": f"{request.path}?after={upto}" if upto < session.head else None,
+    }
+
+
+@router.get("/sessions/{session_id}/turns/{turn_id}/request", response=schemas.RequestObject)
+def get_request(request: HttpRequest, session_id: str, turn_id: str) -> dict[str, Any]:
+    """Exactly what a turn was sent. For a manual seat, `text` is the prompt to paste."""
+    state = log.current_state(visible_session_or_404(signed_in(request), session_id))
+    if turn_id not in state.turns:
+        raise Http404("There is no such turn.")
+    sent = request_for(state, state.turns[turn_id])
+    messages = [asdict(message) for message in sent.messages]
+    return {
+        **sent.call.model_dump(),
+        "system": sent.system,
+        "messages": messages,
+        "text": sent.text,
+    }

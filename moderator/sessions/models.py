@@ -1,0 +1,73 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+
+class Session(models.Model):
+    """Locked for each write. From `head` down, its fields are a projection of the log."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    recording = models.BooleanField(default=False)
+    created_at = models.DateTimeField()
+    head = models.PositiveIntegerField(default=0)
+    updated_at = models.DateTimeField(db_index=True)
+    title = models.CharField(max_length=300)
+    question = models.TextField()
+    format = models.CharField(max_length=40)
+    status = models.CharField(max_length=20)
+    reason = models.TextField(blank=True)
+    outcome = models.TextField(blank=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("console", args=[self.pk])
+
+
+class Membership(models.Model):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    role = models.CharField(max_length=20, default="owner")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "user"], name="one_role_each")]
+
+
+class StoredEvent(models.Model):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, db_index=False)
+    seq = models.PositiveIntegerField()
+    at = models.DateTimeField()
+    actor = models.CharField(max_length=300)
+    version = models.PositiveSmallIntegerField()
+    data = models.TextField()  # JSON. PostgreSQL's jsonb would reorder its keys.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "seq"], name="one_event_a_seq")]
+
+
+class Job(models.Model):
+    """An open step. It is claimed once, and deleted when its step closes."""
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, db_index=False)
+    key = models.CharField(max_length=80)
+    due_at = models.DateTimeField()
+    offered_at = models.DateTimeField()
+    leased_until = models.DateTimeField(null=True)
+    cancelled = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "key"], name="one_job_a_step")]
+
+
+class KeptAnswer(models.Model):
+    """What the API answered to an Idempotency-Key."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    key = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64)
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, null=True)
+    answer = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_answer_a_key")]

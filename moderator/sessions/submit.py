@@ -1,0 +1,101 @@
+"""The one write path, for pages, the API, the command line and workers alike."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from moderator.accounts.endpoints import directory
+from moderator.accounts.models import User
+from moderator.sessions import jobs, log
+from moderator.sessions.access import require
+from moderator.sessions.models import Membership, Session
+from moderator.sessions.streams import broadcaster
+from moot.catalog import ENGINE
+from moot.core.engine import Change
+from moot.core.log import SYSTEM, Command
+from moot.core.models import Profile
+from moot.core.spec import Spec
+from moot.core.state import State
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A spec whose seats all have models. Making one may use the network, so it comes first."""
+
+    spec: Spec
+    profiles: Mapping[str, Profile]
+
+
+def line_up(spec: Spec) -> Lineup:
+    providers = directory()
+    spec = providers.cast(spec)
+    return Lineup(spec, providers.profiles(spec.model_names))
+
+
+def profiles_for(command: Command) -> dict[str, Profile]:
+    names = command.model_names()
+    return directory().profiles(names) if names else {}
+
+
+def open_session(lineup: Lineup, *, actor: User) -> Session:
+    change = ENGINE.open(
+        lineup.spec,
+        seed=secrets.randbits(32),
+        profiles=lineup.profiles,
+        actor=actor.username,
+        now=timezone.now(),
+    )
+    return create(change, owner=actor)
+
+
+@transaction.atomic
+def create(change: Change, *, owner: User, recording: bool = False) -> Session:
+    session = Session(created_at=change.records[0].at, recording=recording)
+    _record(session, None, change)
+    Membership.objects.create(session=session, user=owner)
+    return session
+
+
+def submit(
+    session_id: UUID,
+    command: Command,
+    *,
+    actor: User | None,
+    profiles: Mapping[str, Profile] | None = None,
+) -> State:
+    """Decide and append under one lock.
+
+    A moderator and a worker can act at the same moment. Without the lock both
+    would decide on the same state, and a turn could start after a pause.
+    """
+    profiles = profiles_for(command) if profiles is None else profiles
+    with transaction.atomic():
+        session = Session.objects.select_for_update().get(pk=session_id)
+        require(actor, command.permission, session)
+        state = log.current_state(session)
+        name = actor.username if actor else SYSTEM
+        change = ENGINE.advance(state, command, actor=name, now=timezone.now(), profiles=profiles)
+        if change.records:
+            _record(session, state, change)
+    return change.state
+
+
+@transaction.atomic
+def delete_session(session: Session, *, actor: User) -> None:
+    """Its jobs go with it, which ends their calls."""
+    require(actor, "delete", session)
+    session_id = session.pk
+    for locked in Session.objects.select_for_update().filter(pk=session_id):
+        locked.delete()
+    transaction.on_commit(lambda: log.forget(session_id))
+
+
+def _record(session: Session, before: State | None, change: Change) -> None:
+    log.append(session, change.records, change.state)
+    # Sent any earlier, a failed commit would leave browsers showing what never happened.
+    transaction.on_commit(lambda: broadcaster().announce(session.pk, change.state.seq))
+    jobs.reconcile(session, ENGINE.steps(before) if before else {}, ENGINE.steps(change.state))

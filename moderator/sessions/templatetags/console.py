@@ -1,0 +1,87 @@
+"""What the console's templates need beyond the state itself."""
+
+import json
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from django.template import Context, Library
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from moderator.sessions.markup import finished_html
+from moot.core import models, prompts, turns, visibility
+from moot.core.log import SYSTEM
+from moot.core.state import State, Turn
+
+register = Library()
+
+register.filter("dollars", models.dollars)
+
+
+@register.simple_tag(takes_context=True)
+def command(context: Context, type_: str, **fields: Any) -> SafeString:
+    """Attributes that make a button or a form send this command."""
+    values = json.dumps({"type": type_, **fields})
+    return format_html('hx-post="{}commands" hx-vals="{}"', context["console_url"], values)
+
+
+@register.simple_tag(takes_context=True)
+def dialog(context: Context, name: str, **subject: str) -> SafeString:
+    """Attributes that make a button open this dialog."""
+    url = f"{context['console_url']}dialogs/{name}?{urlencode(subject)}"
+    return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(finished_html(text))
+
+
+@register.filter
+def with_names(text: str, state: State) -> str:
+    return visibility.with_names(state, text)
+
+
+@register.filter
+def colour(name: str, state: State) -> str:
+    return f"seat-{state.seats[name].index}" if name in state.seats else "seat-clerk"
+
+
+@register.filter
+def can_continue(turn: Turn, state: State) -> bool:
+    return turns.can_continue(state, turn)
+
+
+@register.filter
+def request_sent(turn: Turn, state: State) -> prompts.Request:
+    return prompts.request_for(state, turn)
+
+
+@register.filter
+def current_turn(name: str, state: State) -> Turn | None:
+    return next((turn for turn in state.under_way if turn.seat == name), None)
+
+
+@register.filter
+def who(actor: str, viewer: str) -> str:
+    return "You" if actor == viewer else "Moot" if actor == SYSTEM else actor
+
+
+@register.filter
+def short_model(model: str) -> str:
+    return model.partition(":")[2].rstrip("/").rpartition("/")[2] or model
+
+
+@register.filter
+def seconds_since(moment: datetime) -> str:
+    """Relative, so that the page's timers do not depend on the browser's clock."""
+    return f"{(timezone.now() - moment).total_seconds():.1f}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.{seconds < 10:d}f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"

@@ -1,0 +1,99 @@
+"""The console. It names no feature: each brings its templates, by the place where they go."""
+
+from collections import defaultdict
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+
+from moderator.accounts.tokens import signed_in
+from moderator.sessions import log
+from moderator.sessions.access import may, visible_session_or_404
+from moderator.sessions.forms import nested
+from moderator.sessions.markup import to_html
+from moderator.sessions.submit import submit
+from moot.catalog import ENGINE
+from moot.core.spec import MAX_SEATS
+from moot.core.state import State, Turn
+from moot.core.visibility import with_names
+
+_DIALOGS = ("request", "add-seat", "seat", "rename")
+
+
+def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
+    user = signed_in(request)
+    session = visible_session_or_404(user, session_id)
+    state = log.current_state(session)
+    places: dict[str, list[str]] = defaultdict(list)
+    for feature in ENGINE.features(state):
+        for place, template in feature.templates.items():
+            places[place].append(template)
+    return {
+        "session": session,
+        "console_url": session.get_absolute_url(),
+        "state": state,
+        "described": ENGINE.describe(state),
+        "rows": ENGINE.transcript(state),
+        "places": dict(places),
+        "viewer": "" if session.recording else user.username,
+        "can_moderate": may(user, "moderate", session),
+        "table_full": len(state.seats) >= MAX_SEATS,
+    }
+
+
+@require_GET
+def console(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    return render(request, "sessions/console.html", _context(request, session_id))
+
+
+@require_GET
+def changes(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """The panels, and the rows that are new or altered since `after`, as out-of-band swaps."""
+    context = _context(request, session_id)
+    try:
+        after = int(request.GET.get("after", ""))
+    except ValueError:
+        after = 0
+    rows = [row for row in context["rows"] if row.changed > after]
+    context |= {
+        "altered": [row for row in rows if row.seq <= after],
+        "added": [row for row in rows if row.seq > after],
+    }
+    return render(request, "sessions/changes.html", context)
+
+
+@require_POST
+def command(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    user = signed_in(request)
+    session = visible_session_or_404(user, session_id)
+    submit(session.pk, ENGINE.parse_command(nested(request.POST)), actor=user)
+    return HttpResponse(status=204)
+
+
+@require_POST
+def preview(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """The finished paragraphs of a turn that is still being written."""
+    state = log.current_state(visible_session_or_404(signed_in(request), session_id))
+    return HttpResponse(to_html(with_names(state, request.POST.get("text", ""))))
+
+
+@require_GET
+def dialog(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
+    context = _context(request, session_id)
+    state: State = context["state"]
+    templates = context["places"].get(f"dialog:{name}")
+    if name in _DIALOGS:
+        templates = [f"sessions/dialogs/{name}.html"]
+    subjects = {
+        **{f"row {row.id}": row.subject for row in context["rows"]},
+        **{f"seat {seat.name}": seat for seat in [state.clerk, *state.seats.values()]},
+    }
+    asked = [f"{kind} {request.GET[kind]}" for kind in ("row", "seat") if kind in request.GET]
+    subject = subjects.get(asked[0]) if asked else None
+    if not templates or (asked and not subject):
+        raise Http404
+    if name == "request" and not isinstance(subject, Turn):
+        raise Http404
+    return render(request, templates, context | {"subject": subject})
