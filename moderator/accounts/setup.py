@@ -30,6 +30,7 @@ def built_in_models(directory: Directory) -> dict[str, Any]:
     return {
         "offers": [(offer, hub.locate(offer.id) is not None) for offer in hub.OFFERS],
         "chosen": chosen,
+        "custom": chosen and chosen not in [offer.id for offer in hub.OFFERS],
         "no_runtime": None if hub.runtime_installed() else hub.NO_RUNTIME,
         "download": downloads.latest(),
     }

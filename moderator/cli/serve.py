@@ -44,6 +44,7 @@ def run_server(host: str, port: int | None, *, open_browser: bool) -> None:
 
 def _free_port(host: str, wanted: int | None) -> int:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    cause = ""
     for port in _DEFAULT_PORTS if wanted is None else [wanted]:
         try:
             with socket.create_server((host, port), family=family) as probe:

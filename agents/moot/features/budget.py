@@ -121,4 +121,8 @@ class Budget(Feature):
 
     def describe(self, state: State) -> dict[str, Any]:
         unpriced = [model for model, profile in state.profiles.items() if not profile.prices]
-        return {"budget": cap_of(state).model_dump(), "unpriced_models": unpriced}
+        return {
+            "budget": cap_of(state).model_dump(),
+            "spent_usd": _spent_usd(state),
+            "unpriced_models": unpriced,
+        }

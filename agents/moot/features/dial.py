@@ -101,7 +101,6 @@ class Dial(Feature):
 
     def describe(self, state: State) -> dict[str, Any]:
         value = contentiousness(state, state.round)
-        return {
-            "contentiousness": value,
-            "dial": {"auto": setting(state) == "auto", "level": level(value).name},
-        }
+        _, name, instruction = level(value)
+        dial = {"auto": setting(state) == "auto", "level": name, "instruction": instruction}
+        return {"contentiousness": value, "dial": dial}

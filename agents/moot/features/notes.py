@@ -157,6 +157,7 @@ class Notes(Feature):
     templates = {
         "turn": "features/notes/turn.html",
         "footer": "features/notes/composer.html",
+        "changes": "features/notes/changes.html",
         "dialog:route": "features/notes/route.html",
     }
 

@@ -17,13 +17,11 @@ REBUTTAL = (
 
 CONCLUSION = """\
 Write the conclusion of the debate. Judge by the strength of the arguments, \
-not by how many speakers hold them. Use exactly these three headings, in English:
-
-Answer: one sentence that answers the question.
-Reasons: the arguments that decided it.
-Dissent: who still disagrees and why, and what would settle it.
-
-Write for someone who must act on it and has not read the debate."""
+not by how many speakers hold them, and write for someone who has not read the debate. \
+Under the heading "Answer:" commit to a one-sentence answer. \
+Under "Reasons:" give the arguments that decided it. \
+Under "Dissent:" say who still disagrees and why, and what would settle it. \
+Keep the three headings in English."""
 
 
 class Debate(Format):

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import urlsplit
 
 from moot.core.calls import Fault, FaultKind
 from moot.core.models import Profile, Usage
@@ -21,6 +22,11 @@ class Connection:
     base_url: str = ""
     key: str = field(default="", repr=False)
     source: Literal["environment", "settings", "default"] = "default"
+
+    @property
+    def address(self) -> str:
+        """Its host and port. The rest of a URL from the environment may hold a secret."""
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     def redact(self, text: str) -> str:
         """Servers quote a bad key back in their errors."""

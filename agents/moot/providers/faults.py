@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 
@@ -43,8 +42,9 @@ def explained(connection: Connection, sdk: Any) -> Iterator[None]:
     except (sdk.APIConnectionError, httpx2.HTTPError) as error:
         cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-            host = urlsplit(connection.base_url).netloc.rpartition("@")[2]
-            raise ProviderError(f"Could not reach {name} at {host}: {cause}.") from None
+            raise ProviderError(
+                f"Could not reach {name} at {connection.address}: {cause}."
+            ) from None
         if isinstance(cause, httpx2.TimeoutException):
             raise ProviderError(f"{name} did not answer in time.", billed=True) from None
         raise ProviderError(f"The connection to {name} dropped.", billed=True) from None

@@ -88,7 +88,7 @@ class Local(Provider):
 
 def _shape(request: Request) -> str:
     """Small models ignore a word limit and headings, so the sampler enforces both."""
-    sentence = r"[^\s.!?。<]([^\n.!?。]|\.[0-9]){8,}[.!?。]"
+    sentence = r"\p{L}([^\n.!?。]|\.[0-9]){8,}[.!?。]"
 
     def prose(least: int, most: int) -> str:
         return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"

@@ -53,7 +53,7 @@ class Ollama(Provider):
             response = httpx2.request(method, f"{url}/api/{path}", timeout=timeout, **options)
             return dict(response.raise_for_status().json())
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, TypeError):
-            raise ProviderError(f"No Ollama is answering at {url}.") from None
+            raise ProviderError(f"No Ollama is answering at {self.connection.address}.") from None
 
 
 def ollama_url(host: str) -> str:

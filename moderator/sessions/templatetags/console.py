@@ -1,6 +1,7 @@
 """What the console's templates need beyond the state itself."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -32,6 +33,34 @@ def dialog(context: Context, name: str, **subject: str) -> SafeString:
     """Attributes that make a button open this dialog."""
     url = f"{context['console_url']}dialogs/{name}?{urlencode(subject)}"
     return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
+
+
+@register.simple_tag(takes_context=True)
+def swappable(context: Context, element_id: str) -> SafeString:
+    """An element's id, and in a page of changes the mark that it replaces its namesake."""
+    pattern = 'id="{}" hx-swap-oob="true"' if context.get("oob") else 'id="{}"'
+    return format_html(pattern, element_id)
+
+
+@register.filter
+def plain(text: str) -> str:
+    """For one-line previews: Markdown without its emphasis, heading and code marks."""
+    return re.sub(r"\*\*|`+|^#+ ", "", text, flags=re.MULTILINE)
+
+
+@register.filter
+def aliases(state: State) -> list[tuple[str, str]]:
+    return [(name, visibility.alias(state, name)) for name in state.seats]
+
+
+@register.filter
+def roughly(count: int) -> int:
+    return round(count, 2 - len(str(count)))
+
+
+@register.filter
+def size(count: int) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 @register.filter
@@ -71,7 +100,7 @@ def who(actor: str, viewer: str) -> str:
 
 @register.filter
 def short_model(model: str) -> str:
-    return model.partition(":")[2].rstrip("/").rpartition("/")[2] or model
+    return model.split(":", 1)[-1].rstrip("/").rpartition("/")[2]
 
 
 @register.filter

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import log
@@ -43,7 +43,7 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
     }
 
 
-@require_GET
+@require_safe
 def console(request: HttpRequest, session_id: UUID) -> HttpResponse:
     return render(request, "sessions/console.html", _context(request, session_id))
 

@@ -1,0 +1,108 @@
+// The live console. The socket says that something happened; the server renders what.
+
+import { restoreDrafts } from "./drafts.js";
+import { follow } from "./follow.js";
+import { addDelta, paint } from "./live.js";
+import "./selection.js";
+
+const { url, socket: socketPath } = document.getElementById("console").dataset;
+const offline = document.getElementById("offline");
+const cursor = () => document.getElementById("cursor").dataset;
+const GONE = 4404;
+
+let heard = Number(cursor().seq);
+let refreshing = false;
+let stale = false;
+let socket;
+let failures = 0;
+
+// One request at a time, so that rows are added once and in order.
+async function refresh() {
+  stale = true;
+  if (refreshing) return;
+  refreshing = true;
+  try {
+    while (stale) {
+      stale = false;
+      const response = await fetch(`${url}changes?after=${cursor().seq}`, { redirect: "error" });
+      if (!response.ok) throw new Error(response.statusText);
+      show(await response.text());
+    }
+  } catch {
+    stale = true;
+    socket.close(); // Reconnecting refreshes again.
+  } finally {
+    refreshing = false;
+  }
+}
+
+function show(html) {
+  const focused = document.activeElement.id;
+  htmx.swap("#transcript", html, { swapStyle: "none" });
+  if (focused && document.activeElement === document.body) {
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+  restoreDrafts();
+  paint();
+  follow();
+  const { status, title } = cursor();
+  document.title = `${status === "running" || status === "finished" ? "" : "● "}${title} · Moot`;
+}
+
+// A panel that has not changed is left alone, with its focus and its half-dragged slider.
+const shown = new Map();
+document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
+  const { target, fragment } = detail;
+  if (target.id === "transcript" || target.parentElement.id === "transcript") return;
+  const html = fragment.outerHTML ?? fragment.firstElementChild.outerHTML;
+  detail.shouldSwap = shown.get(target.id) !== html;
+  shown.set(target.id, html);
+});
+
+function warn(message) {
+  offline.textContent = message;
+  offline.hidden = !message;
+}
+
+async function reconnect(code) {
+  const answer = code === GONE ? null : await fetch(url, { method: "HEAD" }).catch(() => null);
+  if (code === GONE || answer?.status === 404) return warn("This session was deleted.");
+  if (answer?.redirected) return warn("You are signed out. Reload the page to sign in.");
+  warn("Connection lost. Reconnecting… Nothing is missed meanwhile.");
+  setTimeout(connect, Math.min(250 * 2 ** failures++, 4000));
+}
+
+function connect() {
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}${socketPath}?after=${heard}`);
+  socket.onopen = () => {
+    failures = 0;
+    warn("");
+    if (stale || heard > cursor().seq) refresh();
+  };
+  socket.onmessage = ({ data }) => {
+    const frame = JSON.parse(data);
+    if (frame.type === "delta") return addDelta(frame);
+    heard = frame.seq;
+    if (heard > cursor().seq) refresh();
+  };
+  socket.onclose = ({ code }) => reconnect(code);
+}
+
+// After a sleep or a change of network, the old socket may be dead without having closed.
+function replaceSocket() {
+  if (socket.readyState !== WebSocket.OPEN) return;
+  socket.onclose = socket.onmessage = null;
+  socket.close();
+  connect();
+}
+addEventListener("online", replaceSocket);
+document.addEventListener("visibilitychange", () => document.hidden || replaceSocket());
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (!detail.pathInfo.requestPath.endsWith("/commands")) return;
+  if (!detail.successful) shown.clear(); // puts a refused checkbox or slider back
+  refresh();
+});
+
+connect();
+paint();

@@ -1,0 +1,36 @@
+// Keeping the newest text in view, but never moving the page under someone who is using it.
+
+const jump = document.getElementById("jump");
+const running = () => document.getElementById("cursor").dataset.status === "running";
+const gap = () => document.documentElement.scrollHeight - scrollY - innerHeight;
+const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
+
+let following = !location.hash && document.getElementById("cursor").dataset.status !== "finished";
+let lastY = scrollY;
+
+function inUse() {
+  const reaching = matchMedia("(hover: hover)").matches && document.querySelector(".turn button:hover");
+  const typing = document.activeElement.matches("#transcript textarea");
+  return reaching || typing || !getSelection().isCollapsed || document.querySelector("dialog[open]");
+}
+
+export function follow() {
+  if (following && !inUse()) toEnd();
+  jump.hidden = gap() < 80 || !(following || running());
+}
+
+addEventListener("scroll", () => {
+  if (gap() < 24) following = true;
+  else if (scrollY < lastY) following = false;
+  lastY = scrollY;
+  if (gap() < 80) jump.hidden = true;
+  else if (!following && running()) jump.hidden = false;
+});
+
+jump.addEventListener("click", () => {
+  following = true;
+  getSelection().removeAllRanges();
+  toEnd();
+});
+
+follow();

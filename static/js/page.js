@@ -1,0 +1,79 @@
+// What every page does: requests and their errors, dialogs, and small controls.
+
+import "./drafts.js";
+import "./keys.js";
+
+const dialog = document.getElementById("dialog");
+const toast = document.getElementById("toast");
+let toastTimer;
+
+function report(source, message) {
+  const slot = source.matches("form") && source.querySelector(".error");
+  if (slot) {
+    slot.textContent = message[0].toUpperCase() + message.slice(1);
+    return;
+  }
+  toast.textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => toast.replaceChildren(), 8000);
+}
+
+function cause(xhr) {
+  if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return xhr.responseText;
+  if (xhr.status === 0) return "Moot is not answering. What you typed is kept: try again.";
+  if (xhr.status === 403) return "This page is out of date. Reload it: what you typed is kept.";
+  if (xhr.status === 404) return "That is no longer there.";
+  return `Moot hit an error (${xhr.status}). The terminal that runs it has the details.`;
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = document.body.dataset.csrf;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const source = detail.requestConfig.elt;
+  const askedFor = detail.requestConfig.triggeringEvent?.isTrusted;
+  if (detail.successful && source.matches("form")) {
+    source.querySelector(".error")?.replaceChildren();
+    if (dialog.contains(source)) dialog.close();
+  } else if (!detail.successful && (askedFor || source.matches("form"))) {
+    report(source, cause(detail.xhr));
+  }
+  if (source.type === "file") source.value = ""; // so that the same file can be chosen again
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target === dialog && !dialog.open) dialog.showModal();
+});
+
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    const label = button.textContent;
+    button.textContent = "Copied";
+    if (label !== "Copied") setTimeout(() => (button.textContent = label), 1500);
+  } catch {
+    // There is no clipboard over plain HTTP, except on localhost.
+    source.closest("details").open = true;
+    getSelection().selectAllChildren(source);
+    report(button, "The text is selected: copy it with your keyboard or menu.");
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  const { close, open, toggle, copy: copies } = target.dataset ?? {};
+  if (close !== undefined) target.closest("dialog").close();
+  if (open) document.getElementById(open).showModal();
+  if (copies) copy(target);
+  if (toggle) target.ariaExpanded = document.getElementById(toggle).classList.toggle("shown");
+  if (target === toast) toast.replaceChildren();
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (target !== menu.firstElementChild) menu.open = false;
+  }
+});
+
+document.addEventListener("input", ({ target }) => {
+  const output = target.id && document.querySelector(`output[for="${target.id}"]`);
+  if (output) output.value = target.value;
+});
