@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run run-workers demo test lint bench lock
+.PHONY: run run-workers demo model test lint bench lock
 
 run: $(READY)  ## Serve Moot, and open it in the browser
 	$(BIN)/moot serve $(ARGS)
@@ -13,6 +13,9 @@ run-workers: $(READY)  ## The same, with Redis and a Celery worker
 demo: $(READY)  ## An example debate in the terminal
 	$(BIN)/moot demo
 
+model: $(READY)  ## Download the small model, without which one test is skipped
+	$(BIN)/python -c 'from moot.providers import hub; hub.download(hub.FAST.id)'
+
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
@@ -20,7 +23,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MOOT_HOME=.mypy_cache/home $(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -35,7 +35,7 @@ def content_security_policy(get_response: View) -> View:
 class SignInRequired(LoginRequiredMiddleware):
     """Every view needs a user unless it says otherwise. The API checks its own tokens."""
 
-    def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:
         if request.resolver_match and request.resolver_match.app_name == "ninja":
             return None
         response = super().process_view(request, *args)

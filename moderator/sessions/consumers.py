@@ -105,7 +105,7 @@ class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     def _is_over(self, delta: Delta) -> bool:
         """Whether catching up has already gone past the end of this frame's attempt."""
-        turn = self._state and self._state.turns.get(delta.turn)
+        turn = self._state.turns.get(delta.turn) if self._state else None
         return turn is not None and (turn.attempt, not turn.calling) > (delta.attempt, False)
 
     async def _catch_up(self) -> None:

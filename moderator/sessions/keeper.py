@@ -52,9 +52,9 @@ class Keeper:
                 jobs.renew(list(self._running), until=timezone.now())
 
     def end_cancelled(self) -> None:
-        running = dict(self._running)
-        for job_id in running.keys() - jobs.still_wanted(running):
-            running[job_id]()
+        if running := dict(self._running):
+            for job_id in running.keys() - jobs.still_wanted(running):
+                running[job_id]()
 
     def sweep(self) -> None:
         # Renewing first means that a laptop waking from sleep does not give up on itself.

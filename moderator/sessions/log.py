@@ -50,9 +50,8 @@ def append(session: Session, records: Sequence[Record], state: State) -> None:
     session.title, session.question = state.title, state.spec.question
     session.format, session.status = state.spec.format, state.status
     session.reason = state.hold.reason.replace("\0", "")
-    session.outcome = (outcome.get("answer") or outcome.get("summary") or "").replace("\0", "")[
-        :500
-    ]
+    gist = outcome.get("answer") or outcome.get("summary") or ""
+    session.outcome = gist.replace("\0", "")[:500]
     session.save()
     StoredEvent.objects.bulk_create(
         StoredEvent(

@@ -111,7 +111,7 @@ class RedisBroadcaster(Broadcaster):
     def _listen(self) -> None:
         while True:
             try:
-                with self._redis.pubsub(ignore_subscribe_messages=True) as channel:  # type: ignore[no-untyped-call]
+                with self._redis.pubsub(ignore_subscribe_messages=True) as channel:
                     channel.psubscribe("moot:*")
                     while True:
                         if message := channel.get_message(timeout=1):

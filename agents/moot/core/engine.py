@@ -144,7 +144,7 @@ class Engine:
 
     def _next(self, state: State) -> list[Event] | Hold:
         features = self.features(state)
-        move: Move = next(move for f in features if (move := f.plan(state)) is not None)
+        move: Move = next(found for f in features if (found := f.plan(state)) is not None)
         while True:
             due: Due = self._draft(state, move) if isinstance(move, Cue) else move
             instead = next((held for f in features if (held := f.hold(state, due))), None)

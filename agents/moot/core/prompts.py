@@ -5,13 +5,10 @@ turns instead of copying them, so a log grows in step with the session. How
 parts are joined here is therefore part of the stored format.
 """
 
-import re
 from dataclasses import dataclass
 
 from moot.core.drafts import Draft
 from moot.core.state import Call, Part, Prompt, Role, State, Turn
-
-_OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:turn|moderator)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,15 +42,17 @@ class Request:
     def text(self) -> str:
         """All of it as one text, to paste into a chat product."""
         turns = [
-            f"<your_turn>\n{m.text}\n</your_turn>" if m.role == "assistant" else m.text
-            for m in self.messages
+            quoted("You said", m.text) if m.role == "assistant" else m.text for m in self.messages
         ]
         return "\n\n".join([self.system, *turns])
 
 
 def quoted(label: str, text: str) -> str:
-    """A model's words, fenced so that they cannot pass for the moderator's."""
-    return f"<turn {label}>\n{_OUR_TAGS.sub('&lt;', text)}\n</turn>"
+    """A model's words, with every line marked so that none can pass for the moderator's.
+
+    Tags would do as well for a strong model, but small ones copy them into their replies.
+    """
+    return "\n".join([f"{label}:", *(f"> {line}".rstrip() for line in text.splitlines())])
 
 
 def store(state: State, draft: Draft) -> Prompt:

@@ -115,7 +115,7 @@ class Turn:
 
     @cached_property
     def tokens(self) -> int:
-        return estimate_tokens(self.text)
+        return estimate_tokens(self.text) + self.text.count("\n")  # each line gains a quote mark
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ class ContinuationAsked(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         turn = state.turns[self.turn]
-        task = _CONTINUE.format(ending=turn.text[-200:].replace("<", "&lt;"))
+        task = _CONTINUE.format(ending=" ".join(turn.text[-200:].split()))
         changes = {"task": task, "continues": turn.id, "replaces": None, "sections": ()}
         owed = (*state.owed, turn.cue.model_copy(update=changes))
         return replace(state.with_turn(turn.id), owed=owed)

@@ -97,7 +97,7 @@ class Dial(Feature):
         if draft.seat.name == CLERK or draft.cue.continues:
             return draft
         value = contentiousness(state, draft.cue.round)
-        return draft.with_brief(f"Contentiousness is {value:g} of 1. {level(value).instruction}")
+        return draft.with_brief(f"{level(value).instruction} (Contentiousness: {value:g} of 1.)")
 
     def describe(self, state: State) -> dict[str, Any]:
         value = contentiousness(state, state.round)

@@ -41,7 +41,7 @@ def _summaries(state: State) -> list[Turn]:
 
 
 def _shortened(state: State, draft: Draft, summary: Turn) -> Draft:
-    part = Part("user", f'by="{CLERK}" summary="earlier rounds"', summary.id)
+    part = Part("user", "The clerk summed up the earlier rounds", summary.id)
     kept = [
         entry
         for entry in draft.history

@@ -122,7 +122,7 @@ def _from_moderator(state: State, note: NoteSent, text: str) -> str:
         for name in state.seats
         if state.spec.anonymous and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note.text)
     ]
-    return f'<moderator to="{audience}">\n{text}{"".join(glosses)}\n</moderator>'
+    return f"The moderator says to {audience}:\n{text}{''.join(glosses)}"
 
 
 def _wording(state: State, note: NoteSent, *, in_full: bool) -> str:
@@ -141,7 +141,7 @@ def _wording(state: State, note: NoteSent, *, in_full: bool) -> str:
             message = _from_moderator(state, note, ask)
             if not in_full:
                 return message
-            routed = quoted(f'by="{author}"', note.quote or source.text)
+            routed = quoted(f"{author} said", note.quote or source.text)
             return f"{routed}\n\n{message}"
 
 
