@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 from django.http import Http404, HttpRequest
-from ninja import P, Query, Router, Status
+from ninja import Router, Status
+from pydantic import Field
 
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import log, schemas
@@ -22,7 +23,7 @@ EVENTS_A_PAGE = 500
 
 router = Router()
 
-Cursor = Query[Annotated[int, P(ge=0, le=2**31 - 1)]]
+Cursor = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 
 def _json_body(schema: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ _BLANK = (
 
 
 def isolated(home, *, real_hub=False, **settings):
-    theirs = ("ANTHROPIC_", "OPENAI_", "MOOT_", "DJANGO_", "CELERY_")
+    theirs = ("ANTHROPIC_", "OPENAI_", "MOOT_", "DJANGO_", "CELERY_", "PYTHON")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     environment |= dict.fromkeys(_BLANK.split(), "")
     environment |= {

@@ -14,10 +14,11 @@ _KEYS = {
     "remaining dissent": "dissent",
 }
 _NAMES = "|".join(_KEYS)
-# "## Answer", "**Answer:** yes", "1. Answer: yes", or the word alone on a line.
+# "## Answer", "**Answer:** yes", "1. Answer: yes", the word alone on a line, or "… Dissent: none".
+_RUN_ON = r"(?<=[.!?] )(?=\*{0,2}(?-i:Reasons|Dissent)\*{0,2}:)"
 _HEADING = re.compile(
-    rf"^[ #]{{0,8}}(?:(?:\d\.|-) )?(?P<mark>[*_]{{0,2}})(?P<name>{_NAMES})"
-    r"(?: ?[:：](?P=mark)|(?P=mark) ?[:：]|(?P=mark) {0,4}$)",
+    rf"(?:^[ #]{{0,8}}(?:(?:\d\.|-) )?|{_RUN_ON})(?P<mark>[*_]{{0,2}})(?P<name>{_NAMES})"
+    r"(?: ?[:：](?P=mark)|(?P=mark) ?[:：]|(?P=mark)[ \r]{0,4}$)",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -73,9 +73,12 @@ def request_for(state: State, turn: Turn) -> Request:
     history: list[Message] = []
     for part in parts:
         _append(history, Message(part.role, _text(state, part)))
-    closing = "\n\n".join([*turn.prompt.briefs, turn.cue.task])
-    if not turn.cue.continues:
-        closing += f" Use at most {turn.call.words} words."
+    task, limit = turn.cue.task, f"Use at most {turn.call.words} words."
+    if turn.cue.sections:  # Its task ends in a form, which small models follow only if it is last.
+        task = f"{limit} {task}"
+    elif not turn.cue.continues:
+        task = f"{task} {limit}"
+    closing = "\n\n".join([*turn.prompt.briefs, task])
     return Request(turn.call, system.text, tuple(history), closing, turn.cue.sections)
 
 

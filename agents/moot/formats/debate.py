@@ -16,12 +16,13 @@ REBUTTAL = (
 )
 
 CONCLUSION = """\
-Write the conclusion of the debate. Judge by the strength of the arguments, \
-not by how many speakers hold them, and write for someone who has not read the debate. \
-Under the heading "Answer:" commit to a one-sentence answer. \
-Under "Reasons:" give the arguments that decided it. \
-Under "Dissent:" say who still disagrees and why, and what would settle it. \
-Keep the three headings in English."""
+Write the conclusion of the debate for someone who has not read it. \
+Judge by the strength of the arguments, not by how many speakers hold them. \
+Reply in exactly this form, with the headings in English:
+
+Answer: <one sentence that commits to an answer>
+Reasons: <the arguments that decided it>
+Dissent: <who still disagrees and why, and what would settle it>"""
 
 
 class Debate(Format):

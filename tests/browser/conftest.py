@@ -1,0 +1,76 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+expect.set_options(timeout=20_000)
+
+
+# Playwright keeps an event loop running, beside which Django refuses to query.
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@pytest.fixture
+def blank_page(browser):
+    """A script error, or anything that the content security policy blocks, fails the test."""
+    problems = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", problems.append)
+        page.on("console", lambda line: "Security Policy" in line.text and problems.append(line))
+        yield page
+    assert not problems
+
+
+@pytest.fixture
+def page(blank_page, server):
+    """Signed in, on the home page."""
+    blank_page.goto(server.link)
+    return blank_page
+
+
+@pytest.fixture
+def watch(blank_page, server):
+    """Start a session, and open its console."""
+
+    def watch(**spec):
+        session = server.start(**spec)
+        blank_page.request.get(server.link, max_redirects=0)
+        blank_page.goto(session.url)
+        return blank_page
+
+    return watch
+
+
+@pytest.fixture
+def console(watch, provider):
+    """In round 2, with Ada's rebuttal, turn t3, waiting at the provider."""
+    page = watch()
+    provider.call("Ada").finish("Build it. Riders want it.")
+    provider.call("Ben").finish("No, since **the cost doubles** within a year.")
+    expect(page.locator("#t3")).to_be_visible()
+    return page
+
+
+@pytest.fixture
+def concluded(watch, provider):
+    """With decision d1 pending."""
+    provider.answer_all()
+    page = watch(rounds=1)
+    expect(page.locator("#d1")).to_be_visible()
+    provider.script = None
+    return page

@@ -1,0 +1,78 @@
+"""Home, settings and history."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.pages import button, fill_in
+from tests.support.processes import Moot
+from tests.support.provider import KEY
+
+
+def test_a_question_and_enter_start_a_debate(page, provider):
+    page.keyboard.type("Tram or bus?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#status")).to_have_text("Running")
+    assert "Tram or bus?" in provider.call("Ben").text
+
+
+def test_the_options_reach_the_models_and_the_estimate(page, provider):
+    estimate = page.locator("#estimate")
+    expect(estimate).to_contain_text("2 seats")
+    page.get_by_label("What should they debate?").fill("Tram or bus?")
+    page.get_by_text("Seats, models, rounds and budget").click()
+    button(page, "Add a seat").click()
+    page.get_by_label("Expertise").last.fill("accounting")
+    page.get_by_label("Reply length").select_option("short")
+    page.get_by_label("Reasoning effort").select_option("low")
+    expect(estimate).to_contain_text("3 seats")
+    button(page, "Start the debate").click()
+
+    call = provider.call("Cy")
+    assert all(words in call.text for words in ("accounting", "at most 70 words"))
+    assert call.body["reasoning_effort"] == "low"
+
+
+def test_a_session_is_renamed_exported_deleted_and_imported(concluded):
+    page = concluded
+
+    def choose(item):
+        page.get_by_label("More").click()
+        page.locator(".menu").get_by_text(item).click()
+
+    choose("Rename")
+    fill_in(page, "Rename", title="The tram vote")
+    with page.expect_download() as download:
+        choose("Export as JSON")
+    page.on("dialog", lambda confirmation: confirmation.accept())
+    choose("Delete")
+    expect(page.get_by_text("No sessions yet")).to_be_visible()
+
+    page.get_by_label("Import JSON").set_input_files(download.value.path())
+    expect(page.locator("h1")).to_have_text("The tram vote")
+    expect(page.locator("#d1 .answer")).to_have_text("Build it.")
+
+
+def test_a_first_run_with_no_model_offers_a_download_a_recording_and_settings(
+    blank_page, provider, tmp_path
+):
+    page = blank_page
+    with Moot(tmp_path) as moot:
+        page.goto(moot.serve().url)
+        expect(page.locator("h1")).to_have_text("Sign in")
+        page.goto(moot.link)
+        button(page, "Download 730 MB").click()
+        expect(page.locator("#built-in")).to_contain_text("Could not download")
+
+        button(page, "Open the recording").click()
+        expect(page.get_by_text("This is a recording")).to_be_visible()
+
+        page.get_by_role("link", name="Settings").click()
+        form = page.locator("#add-endpoint")
+        for label, value in [("Name", "studio"), ("Address", f"{provider.url}/v1"), ("Key", KEY)]:
+            form.get_by_label(label).fill(value)
+        button(form, "Save and test").click()
+        expect(page.locator("#provider-studio")).to_contain_text(re.compile("Connected · 1 model"))
+
+        page.get_by_role("link", name="New").click()
+        expect(page.locator("#estimate")).to_contain_text(f"2 seats on {provider.model_id}")

@@ -1,0 +1,94 @@
+"""The same flows with real processes, embedded and with workers, on SQLite and PostgreSQL."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.processes import frames_until, is_delta
+
+
+def types(session):
+    return [event["type"] for event in session.events()]
+
+
+def test_a_moderated_debate_reaches_its_viewer_whole(moot, provider):
+    session = moot.start(rounds=2)
+    with session.socket() as socket:
+        provider.call("Ada").finish("Build it.")
+        provider.call("Ben").finish("The cost doubles.")
+        speaking = provider.call("Ada")
+        session.do("route", turn="t2", to="Ada", note="Is this right?")
+        session.do("set_contentiousness", value=0.5)
+        speaking.finish("Still yes.")
+        reply = provider.call("Ada").finish("It does not.")
+        provider.answer_all()
+        session.until("waiting")
+        head = session.do("approve", decision="d1")["seq"]
+        frames = frames_until(socket, lambda frame: frame.get("seq") == head)
+
+    assert all(words in reply.text for words in ("Is this right?", "Weigh both sides"))
+    assert [frame["event"] for frame in frames if not is_delta(frame)] == session.events()
+    assert session.get()["status"] == "finished"
+
+
+def test_a_late_viewer_gets_the_partial_text_and_then_the_rest(moot, provider):
+    session, call = moot.start(), provider.call("Ada").send("🚋 Build")
+    session.when(lambda found: found["turns"][0]["text"])
+    with session.socket() as socket:
+        first = frames_until(socket, is_delta)[-1]
+        call.send(" it.")
+        second = frames_until(socket, is_delta)[-1]
+
+    assert first == {"type": "delta", "turn": "t1", "attempt": 1, "offset": 0, "text": "🚋 Build"}
+    assert (second["offset"], second["text"]) == (7, " it.")
+
+
+def test_stop_ends_the_providers_stream(moot, provider):
+    session, call = moot.start(), provider.call("Ada").send("Build")
+    session.when(lambda found: found["turns"][0]["text"])
+    session.do("stop", turn="t1")
+
+    assert call.hung_up.wait(30)
+    turn = session.when(lambda found: found["turns"][0]["usage"]["input_tokens"])["turns"][0]
+    assert (turn["status"], turn["text"]) == ("stopped", "Build")
+
+
+def test_a_rate_limit_is_waited_out(moot, provider):
+    session = moot.start(rounds=1)
+    provider.call("Ada").refuse(429, headers={"retry-after-ms": "300"})
+    provider.answer_all()
+    turn = session.until("waiting")["turns"][0]
+    assert (turn["status"], turn["attempt"]) == ("done", 2)
+
+
+def test_racing_commands_each_count_once(moot, provider):
+    provider.answer_all()
+    session = moot.start(seats=[{}] * 12, rounds=1)
+    session.until("waiting")
+
+    def say(_):
+        path, body = f"/sessions/{session.id}/commands", {"type": "say", "text": "And buses?"}
+        return moot.api.post(path, json=body, headers={"Idempotency-Key": session.id}).json()
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: session.do("approve", decision="d1"), range(6)))
+        answers = list(pool.map(say, range(6)))
+    assert (types(session).count("decision_approved"), types(session).count("note_sent")) == (1, 1)
+    assert all(answer == answers[0] for answer in answers)
+
+
+def test_after_kill_9_the_session_goes_on_with_no_turn_lost_or_doubled(moot, provider):
+    session = moot.start(rounds=2)
+    provider.call("Ada").finish("Build it.")
+    provider.call("Ben").send("Too d")
+    session.when(lambda found: [turn["text"] for turn in found["turns"]] == ["Build it.", "Too d"])
+    session.do("say", text="Mind the budget.")
+    session.when(lambda found: found["turns"][0]["status"] == "done")
+    for name in list(moot.processes):
+        moot.kill(name)
+    provider.answer_all()
+    moot.serve()
+    turns = session.until("waiting")["turns"]
+
+    assert [turn["seat"] for turn in turns] == ["Ada", "Ben", "Ada", "Ben", "Clerk"]
+    assert [turn["text"] for turn in turns[:2]] == ["Build it.", "Ben makes a point."]
+    assert types(session).count("turn_finished") == 5
+    assert "Mind the budget." in provider.calls[-1].text

@@ -1,0 +1,52 @@
+import httpx2
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from tests.support.processes import frames_until, is_delta
+
+
+@pytest.fixture
+def cookie(server):
+    return {"Cookie": f"moot_session={httpx2.get(server.link).cookies['moot_session']}"}
+
+
+def test_a_socket_replays_from_its_cursor(server):
+    session = server.start()
+    head = session.get()["seq"]
+    with session.socket(after=2) as socket:
+        frames = frames_until(socket, lambda frame: frame["seq"] == head)
+    assert [frame["event"] for frame in frames] == session.events()[2:]
+
+
+def test_a_page_of_moots_own_may_connect_with_its_cookie(server, cookie):
+    url = server.start().socket_url
+    with connect(url, origin=server.url, additional_headers=cookie, proxy=None) as socket:
+        assert frames_until(socket, bool)[0]["seq"] == 1
+
+
+def test_strangers_other_sites_and_unknown_sessions_are_refused(server, cookie):
+    session = server.start()
+    for url, origin, headers in [
+        (session.socket_url, server.url, {}),
+        (session.socket_url, None, {"Authorization": "Bearer wrong"}),
+        (session.socket_url, None, cookie),
+        (session.socket_url, "http://127.0.0.1:1", cookie),
+        (session.socket_url.replace(session.id, "other"), None, server.headers),
+        (session.socket_url + "?after=soon", None, server.headers),
+    ]:
+        with (
+            pytest.raises(InvalidStatus, match="403"),
+            connect(url, origin=origin, additional_headers=headers, proxy=None),
+        ):
+            pass
+
+
+def test_deleting_a_session_ends_its_calls_and_its_sockets(server, provider):
+    session, call = server.start(), provider.call("Ada").send("Build")
+    with session.socket() as socket:
+        frames_until(socket, is_delta)
+        server.delete_sessions()
+        with pytest.raises(ConnectionClosed, match="4404"):
+            frames_until(socket, lambda frame: False)
+    assert call.hung_up.wait(30)

@@ -1,0 +1,72 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from moderator.sessions import jobs, log
+from moderator.sessions.dispatch import dispatcher
+from moderator.sessions.keeper import Keeper
+from moderator.sessions.models import Job
+from moderator.sessions.submit import submit
+from moderator.sessions.tasks import run_job
+from moot.catalog import ENGINE, RUNNERS
+from moot.core.calls import Ask, Report
+from moot.core.turns import Stop
+from tests.support.jobs import run_jobs
+
+LONG_AGO = timezone.now() - timedelta(hours=1)
+
+
+def turn(session, turn_id):
+    session.refresh_from_db()
+    return log.current_state(session).turns[turn_id]
+
+
+def test_a_task_that_is_delivered_twice_calls_once(start, keyed):
+    start()
+    keyed.answer_all()
+    first, second = Job.objects.order_by("pk").values_list("pk", flat=True)
+    jobs.claim(first)
+    for job_id in (first, second, second):
+        run_job(job_id)
+    assert [call.seat for call in keyed.calls] == ["Ben"]
+
+
+def test_an_expired_lease_is_run_again_and_its_late_result_ignored(start, keyed):
+    session = start(rounds=1)
+    Job.objects.filter(key="t1.1").update(leased_until=LONG_AGO)
+    Keeper().sweep()
+    submit(session.pk, Report(turn="t1", attempt=1, text="From a frozen worker."), actor=None)
+    keyed.answer_all()
+    run_jobs()
+
+    assert (turn(session, "t1").attempt, turn(session, "t1").text) == (2, "Ada makes a point.")
+
+
+def test_a_job_that_nobody_claimed_is_offered_again(start):
+    start()
+    Job.objects.filter(key="t2.1").update(offered_at=LONG_AGO)
+    dispatcher().sent.clear()
+    Keeper().sweep()
+    assert dispatcher().sent == [Job.objects.get(key="t2.1").pk]
+
+
+def test_a_turn_stopped_before_its_call_costs_nothing(start, owner, keyed):
+    session = start()
+    submit(session.pk, Stop(turn="t1"), actor=owner.user)
+    run_job(Job.objects.get(key="t1.1").pk)
+    assert (keyed.calls, turn(session, "t1").usage.tokens) == ([], 0)
+
+
+def test_a_runner_that_crashes_fails_its_turn(start, monkeypatch):
+    session = start()
+    monkeypatch.setitem(RUNNERS, Ask, lambda step, context: 1 / 0)
+    run_jobs()
+    assert "ZeroDivisionError" in turn(session, "t1").error
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_cached_state_equals_a_full_fold(concluded, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        cached = log.current_state(concluded)
+    assert cached == ENGINE.fold(log.read(concluded.pk))
