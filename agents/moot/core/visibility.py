@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from moot.core.spec import CLERK
 from moot.core.state import Cue, State, Turn
 
-_ALIAS = re.compile(r"\bSpeaker ([A-Z])\b")
+_ALIASES = re.compile(r"\bSpeaker ([A-Z])\b|\bSpeakers ([A-Z](?:(?:, |,? and |,? or )[A-Z]\b)+)")
 
 
 def visible_turns(state: State, cue: Cue) -> list[Turn]:
@@ -58,4 +58,11 @@ def with_names(state: State, text: str) -> str:
     if not state.spec.anonymous:
         return text
     names = dict(zip(ascii_uppercase, state.seats, strict=False))
-    return _ALIAS.sub(lambda match: names.get(match[1], match[0]), text)
+
+    def named(match: re.Match[str]) -> str:
+        letters = match[1] or match[2]
+        if not all(letter in names for letter in letters if letter.isupper()):
+            return match[0]
+        return "".join(names.get(character, character) for character in letters)
+
+    return _ALIASES.sub(named, text)

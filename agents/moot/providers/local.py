@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,9 @@ class Local(Provider):
             stream=True,
         )
         try:
-            for chunk in runner.send_chat_completion_request(chat):
+            with self._lock:  # Two threads in this call at once raise “Already borrowed”.
+                chunks = runner.send_chat_completion_request(chat)
+            for chunk in chunks:
                 if hangup.done:
                     return
                 choice = chunk.choices[0]
@@ -72,15 +75,18 @@ class Local(Provider):
         if not hub.runtime_installed():
             raise ProviderError(hub.NO_RUNTIME)
         os.environ.setdefault("RUST_LOG", "error")
-        import mistralrs
-
+        runtime: Any = import_module("mistralrs")  # Its stubs do not match the module.
         folder = hub.download(model_id)
+        # F16 is much faster than BF16 on a CPU, but some other models overflow it.
+        tried = any(offer.id == model_id for offer in hub.OFFERS)
+        dtype = runtime.ModelDType.F16 if tried else runtime.ModelDType.Auto
         with self._lock:
             if self._warm is None or self._warm[0] != folder:
                 self._warm = None
                 try:
-                    which: Any = mistralrs.Which.Plain(model_id=str(folder))  # type: ignore[operator,unused-ignore]
-                    self._warm = folder, mistralrs.Runner(which=which)
+                    which = runtime.Which.Plain(model_id=str(folder), dtype=dtype)
+                    # On a CPU, two replies at once take several times as long as two in a row.
+                    self._warm = folder, runtime.Runner(which=which, max_seqs=1)
                 except ValueError as error:
                     raise ProviderError(f"Could not load {model_id}: {error}") from None
             return self._warm[1]

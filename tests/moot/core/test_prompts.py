@@ -1,6 +1,7 @@
 import pytest
 
 from moot.core.prompts import request_for
+from moot.core.visibility import with_names
 from tests.support.table import Table
 
 
@@ -13,6 +14,12 @@ def test_peers_are_anonymous_unless_the_session_says_otherwise():
     assert "Professor" not in hidden
     assert "Professor said" in named
     assert "Nobel" not in hidden + named
+
+
+def test_the_moderator_reads_names_where_models_wrote_aliases():
+    text = "Speakers A and B differ; Speaker B's case beats Speaker Z's. Speakers Agree."
+    expected = "Ada and Ben differ; Ben's case beats Speaker Z's. Speakers Agree."
+    assert with_names(Table().state, text) == expected
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r", "\u2028", "\n\n"])
