@@ -1,14 +1,7 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-_QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-]
+from tests.support.browser import chromium
 
 expect.set_options(timeout=20_000)
 
@@ -16,11 +9,8 @@ expect.set_options(timeout=20_000)
 # Playwright keeps an event loop running, beside which Django refuses to query.
 @pytest.fixture(scope="module")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

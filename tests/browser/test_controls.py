@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.pages import button, fill_in, press
+from tests.support.browser import button, fill_in, press
 
 
 def test_selected_words_are_routed_and_shown_queued_delivered_then_answered(console, provider):

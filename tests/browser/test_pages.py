@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import button, fill_in
+from tests.support.browser import button, fill_in
 from tests.support.processes import Moot
 from tests.support.provider import KEY
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.pages import button
+from tests.support.browser import button
 
 
 def test_a_turn_shows_its_thinking_time_then_streams_as_markdown(console, provider):

@@ -1,0 +1,1 @@
+"""Speed and memory, with real processes. `make bench` runs them; docs/benchmarks.md has results."""

@@ -1,0 +1,59 @@
+"""`make bench`, or `make bench ARGS=keyless`. Exits 1 if a median misses its target."""
+
+import sys
+from contextlib import ExitStack
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks import keyless, server
+from tests.support.processes import Moot
+from tests.support.provider import Provider
+from tests.support.services import postgresql_server, redis_server
+
+MEASURES = [
+    ("idle server", "MB", 200, server.idle_memory),
+    ("token to socket", "ms", 50, server.token_delays),
+    ("Stop to hang-up", "ms", 250, server.stop_delays),
+    ("open 300 turns", "ms", 1000, server.opening_times),
+]
+
+
+def report(name, unit, target, samples):
+    met = median(samples) < target
+    figures = f"median {median(samples):6.1f} {unit:<2}  worst {max(samples):6.1f}"
+    print(f"{name:<28}{figures}  n={len(samples):<4} target {target:<5}{'' if met else 'MISSED'}")
+    return met
+
+
+def against_loopback(mode):
+    with ExitStack() as stack:
+        provider = stack.enter_context(Provider())
+        settings = provider.environment
+        if mode == "workers":
+            settings["DATABASE_URL"] = stack.enter_context(postgresql_server())
+            settings["REDIS_URL"] = stack.enter_context(redis_server())
+        moot = stack.enter_context(Moot(stack.enter_context(TemporaryDirectory()), **settings))
+        moot.serve()
+        for name, unit, target, measure in MEASURES:
+            provider.reset()
+            yield report(f"{mode}: {name}", unit, target, measure(moot, provider))
+
+
+def on_the_built_in_model(mode):
+    runs = []
+    for _ in range(3):
+        with TemporaryDirectory() as folder, Moot(folder, real_hub=True) as moot:
+            runs.append(keyless.seconds_to_first_token_and_conclusion(moot.serve()))
+    first_tokens, conclusions = zip(*runs, strict=True)
+    yield report(f"{mode}: first token", "s", 15, first_tokens)
+    yield report(f"{mode}: conclusion", "s", 180, conclusions)
+
+
+MODES = {
+    "embedded": against_loopback,
+    "workers": against_loopback,
+    "keyless": on_the_built_in_model,
+}
+
+results = [met for mode in sys.argv[1:] or ["embedded"] for met in MODES[mode](mode)]
+sys.exit(0 if all(results) else 1)
