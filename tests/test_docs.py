@@ -1,0 +1,67 @@
+"""The manual's examples run, and its tables keep up with the code."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from moderator.cli import app
+from moot.catalog import ENGINE
+from moot.core.spec import Spec
+from tests.support.environment import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(page):
+    return (ROOT / "docs" / page).read_text()
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", read(page), re.DOTALL)[1]
+
+
+def first_column(page, heading):
+    """The names in code type that start the rows of a section's tables."""
+    section = read(page).partition(f"# {heading}\n")[2].partition("\n## ")[0]
+    cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
+    return set(re.findall(r"`(.+?)`", " ".join(cells)))
+
+
+def test_the_api_example_approves_a_debate(server, provider):
+    provider.answer_all()
+    token = server.headers["Authorization"].split()[1]
+    environment = server.environment | {"MOOT_URL": server.url, "MOOT_TOKEN": token}
+    script = [sys.executable, "-c", example("api.md", "python")]
+
+    printed = subprocess.check_output(script, env=environment, text=True, timeout=60)
+
+    assert printed.endswith("finished: Build it.\n")
+
+
+def test_the_session_file_example_runs(server, provider, tmp_path):
+    provider.answer_all()
+    (file := tmp_path / "example.yaml").write_text(example("cli.md", "yaml"))
+
+    session = json.loads(server.run("run", file, "--json", "--approve").stdout)
+
+    assert [turn["seat"] for turn in session["turns"]] == ["Ada", "Ben", "Cy"] * 2 + ["Clerk"]
+    assert first_column("api.md", "The session object") <= session.keys()
+
+
+def test_every_command_and_key_is_in_the_manual():
+    assert first_column("api.md", "Commands") == ENGINE.commands.keys()
+    assert first_column("cli.md", "A session file") == Spec.model_fields.keys()
+    for command in app.registered_commands:
+        assert f"| `moot {command.name or command.callback.__name__}" in read("cli.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
