@@ -52,7 +52,7 @@ def test_the_session_file_example_runs(server, provider, tmp_path):
 
 
 def test_every_command_and_key_is_in_the_manual():
-    assert first_column("api.md", "Commands") == ENGINE.commands.keys()
+    assert first_column("api.md", "Commands") - {"type"} == ENGINE.commands.keys()
     assert first_column("cli.md", "A session file") == Spec.model_fields.keys()
     for command in app.registered_commands:
         assert f"| `moot {command.name or command.callback.__name__}" in read("cli.md")
