@@ -8,6 +8,7 @@ import "./selection.js";
 const { url, socket: socketPath } = document.getElementById("console").dataset;
 const offline = document.getElementById("offline");
 const cursor = () => document.getElementById("cursor").dataset;
+const gap = () => document.getElementById("gap");
 const GONE = 4404;
 
 let heard = Number(cursor().seq);
@@ -16,17 +17,24 @@ let stale = false;
 let socket;
 let failures = 0;
 
+async function get(path) {
+  const response = await fetch(url + path, { redirect: "error" });
+  if (!response.ok) throw new Error(response.statusText);
+  return response.text();
+}
+
 // One request at a time, so that rows are added once and in order.
-async function refresh() {
-  stale = true;
+async function refresh({ changed = true } = {}) {
+  stale ||= changed;
   if (refreshing) return;
   refreshing = true;
   try {
-    while (stale) {
-      stale = false;
-      const response = await fetch(`${url}changes?after=${cursor().seq}`, { redirect: "error" });
-      if (!response.ok) throw new Error(response.statusText);
-      show(await response.text());
+    while (stale || gap()) {
+      if (stale) {
+        stale = false;
+        show(await get(`changes?after=${cursor().seq}`));
+      }
+      if (gap()) fill(await get(`rows?${gap().dataset.range}`));
     }
   } catch {
     stale = true;
@@ -34,6 +42,14 @@ async function refresh() {
   } finally {
     refreshing = false;
   }
+}
+
+function fill(html) {
+  const linked = () => document.getElementById(location.hash.slice(1));
+  const missing = !linked();
+  htmx.swap(gap(), html, { swapStyle: "outerHTML" });
+  if (missing) linked()?.scrollIntoView();
+  follow();
 }
 
 function show(html) {
@@ -106,3 +122,4 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 
 connect();
 paint();
+refresh({ changed: false });

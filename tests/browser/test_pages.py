@@ -76,3 +76,16 @@ def test_a_first_run_with_no_model_offers_a_download_a_recording_and_settings(
 
         page.get_by_role("link", name="New").click()
         expect(page.locator("#estimate")).to_contain_text(f"2 seats on {provider.model_id}")
+
+
+def test_a_long_session_opens_whole_and_a_link_reaches_its_middle(page, server, provider):
+    provider.answer_all()
+    session = server.start(seats=[{}] * 12, rounds=18, models={provider.model: {"context": 10**6}})
+    turns = session.until("waiting", 90)["turns"]
+
+    page.goto(f"{session.url}#t185")
+
+    expect(page.locator("#t185")).to_be_in_viewport()
+    expect(page.locator("#gap")).to_have_count(0)
+    shown = page.locator(".turn").evaluate_all("turns => turns.map(turn => turn.id)")
+    assert shown == [turn["id"] for turn in turns]

@@ -17,9 +17,12 @@ from moderator.sessions.submit import submit
 from moot.catalog import ENGINE
 from moot.core.spec import MAX_SEATS
 from moot.core.state import State, Turn
+from moot.core.transcript import Row
 from moot.core.visibility import with_names
 
 _DIALOGS = ("request", "add-seat", "seat", "rename")
+_END_ROWS = 30
+_GAP_ROWS = 150
 
 
 def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
@@ -43,19 +46,40 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
     }
 
 
+def _number(request: HttpRequest, name: str) -> int:
+    value = request.GET.get(name, "")
+    return int(value[:9]) if value.isdecimal() else 0
+
+
+def _gap(start: int, stop: int) -> list[Row]:
+    missing = range(start, stop)
+    return [Row("gap", 0, 0, "sessions/parts/gap.html", missing)] if missing else []
+
+
 @require_safe
 def console(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    return render(request, "sessions/console.html", _context(request, session_id))
+    """A long session opens with its two ends, and the page then fetches the middle."""
+    context = _context(request, session_id)
+    rows = context["rows"]
+    if gap := _gap(_END_ROWS, len(rows) - _END_ROWS):
+        context["rows"] = [*rows[:_END_ROWS], *gap, *rows[-_END_ROWS:]]
+    return render(request, "sessions/console.html", context)
+
+
+@require_GET
+def more_rows(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """The start of a gap. Rows are only ever added at the end, so their positions hold."""
+    context = _context(request, session_id)
+    start, stop = _number(request, "start"), _number(request, "stop")
+    end = min(start + _GAP_ROWS, stop)
+    context["rows"] = [*context["rows"][start:end], *_gap(end, stop)]
+    return render(request, "sessions/parts/rows.html", context)
 
 
 @require_GET
 def changes(request: HttpRequest, session_id: UUID) -> HttpResponse:
     """The panels, and the rows that are new or altered since `after`, as out-of-band swaps."""
-    context = _context(request, session_id)
-    try:
-        after = int(request.GET.get("after", ""))
-    except ValueError:
-        after = 0
+    context, after = _context(request, session_id), _number(request, "after")
     rows = [row for row in context["rows"] if row.changed > after]
     context |= {
         "altered": [row for row in rows if row.seq <= after],

@@ -1,0 +1,44 @@
+"""Every version must open the logs in `saved/`. They are scripted sessions, and never edited.
+
+Each is an export, with a digest of every request as it was sent.
+"""
+
+import json
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from moot import archive
+from moot.catalog import ENGINE
+from moot.core.prompts import request_for
+
+SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
+
+
+def kept(then, now):
+    """`now`, less any keys that were added since."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: kept(then[key], now[key]) for key in then}
+    if isinstance(then, list):
+        return [kept(old, new) for old, new in zip(then, now, strict=True)]
+    return now
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+def test_a_saved_log_opens_as_it_was(path):
+    saved = json.loads(path.read_bytes())
+    records = archive.restore(path.read_bytes(), now=datetime.now(UTC)).records
+    state = ENGINE.fold(records[: len(saved["events"])])
+
+    assert kept(saved["session"], ENGINE.describe(state)) == saved["session"]
+    assert saved["requests"] == {
+        turn.id: sha256(request_for(state, turn).text.encode()).hexdigest()[:16]
+        for turn in state.turns.values()
+    }
+
+
+def test_every_kind_of_event_is_in_a_saved_log():
+    events = (event for path in SAVED for event in json.loads(path.read_bytes())["events"])
+    assert {event["type"] for event in events} == ENGINE.events.keys()
