@@ -9,7 +9,7 @@ from moot.core import prompts
 from moot.core.calls import CallEnded
 from moot.core.drafts import Draft, first_draft
 from moot.core.errors import Conflict, Invalid
-from moot.core.feature import Due, Feature, Forfeit, Format, Move
+from moot.core.feature import Due, Feature, Forfeit, Format, Move, Need
 from moot.core.log import SYSTEM, Command, Event, Record
 from moot.core.models import Profile, Usage
 from moot.core.seats import ModelProfiled
@@ -105,6 +105,14 @@ class Engine:
     def transcript(self, state: State) -> list[Row]:
         extra = (row for feature in self.features(state) for row in feature.rows(state))
         return sorted([*core_rows(state), *extra], key=lambda row: row.seq)
+
+    def needs(self, state: State) -> list[Need]:
+        """What waits for a person. A pause that they asked for does not."""
+        needs = [need for feature in self.features(state) for need in feature.needs(state)]
+        hold = state.hold
+        if hold.reason and hold.cause not in ("decision", "pause"):
+            needs.insert(0, Need("", hold.reason))
+        return needs
 
     def outcome(self, state: State) -> dict[str, Any] | None:
         return next((found for f in self.features(state) if (found := f.outcome(state))), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from moot.core.drafts import Draft
 from moot.core.log import Command, Event
@@ -19,6 +19,14 @@ class Forfeit:
     """The turn fails without a call."""
 
     reason: str
+
+
+class Need(NamedTuple):
+    """Something that waits for a person."""
+
+    row: str  # the id of its place on the console, or "" for the session as a whole
+    title: str
+    detail: str = ""
 
 
 class Feature:
@@ -50,6 +58,10 @@ class Feature:
 
     def rows(self, state: State) -> Sequence[Row]:
         """Its own rows in the transcript."""
+        return ()
+
+    def needs(self, state: State) -> Sequence[Need]:
+        """Its entries in the inbox."""
         return ()
 
     def outcome(self, state: State) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from moot.core.errors import Conflict, Invalid
-from moot.core.feature import Feature
+from moot.core.feature import Feature, Need
 from moot.core.log import Command, Event
 from moot.core.state import Action, State
 from moot.core.transcript import Row
@@ -173,6 +173,10 @@ class Decisions(Feature):
     def rows(self, state: State) -> list[Row]:
         template = "features/decisions/row.html"
         return [Row(d.id, d.opened, d.changed, template, d) for d in decisions(state)]
+
+    def needs(self, state: State) -> list[Need]:
+        pending = (d for d in decisions(state) if d.status == "pending")
+        return [Need(d.id, d.title, next(filter(None, d.content.values()), "")) for d in pending]
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = ("id", "title", "status", "subject", "source", "content", "reason")

@@ -1,0 +1,1 @@
+"""A trip: four seats plan it from offers, and code checks every plan."""
