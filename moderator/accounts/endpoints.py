@@ -2,12 +2,9 @@
 
 import os
 import re
-from base64 import urlsafe_b64encode
 from urllib.parse import urlsplit
 
-from cryptography.fernet import Fernet, InvalidToken
-from django.utils.crypto import salted_hmac
-
+from moderator.accounts.encryption import decrypt, encrypt
 from moderator.accounts.models import DefaultModel, Endpoint
 from moot.core.errors import Invalid
 from moot.providers.base import Connection
@@ -22,7 +19,7 @@ def directory() -> Directory:
         url = endpoint.base_url
         if name in HOSTED_URLS:
             url = url or os.environ.get(f"{name.upper()}_BASE_URL", "").strip()
-        key = _decrypt(endpoint.encrypted_key)
+        key = decrypt(endpoint.encrypted_key)
         found[name] = Connection(
             name, kind_of(name, url), url or HOSTED_URLS[name], key, "settings"
         )
@@ -40,7 +37,7 @@ def save_endpoint(name: str, base_url: str, key: str) -> Endpoint:
         base_url = _checked_url(base_url)
     elif not key:
         raise Invalid("Paste the API key.")
-    fields = {"base_url": base_url, "encrypted_key": _cipher().encrypt(key.encode()).decode()}
+    fields = {"base_url": base_url, "encrypted_key": encrypt(key)}
     return Endpoint.objects.update_or_create(name=name, defaults=fields)[0]
 
 
@@ -66,16 +63,3 @@ def _checked_url(url: str) -> str:
     if "@" in parts.netloc or parts.query:
         raise Invalid("Put the key in its own field, not in the address.")
     return url.rstrip("/").removesuffix("/chat/completions")
-
-
-def _cipher() -> Fernet:
-    secret = salted_hmac("moot.endpoint-keys", "", algorithm="sha256").digest()
-    return Fernet(urlsafe_b64encode(secret))
-
-
-def _decrypt(encrypted: str) -> str:
-    """Under another secret the key is gone, and the provider will say that it is wrong."""
-    try:
-        return _cipher().decrypt(encrypted).decode()
-    except InvalidToken:
-        return ""

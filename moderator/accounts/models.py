@@ -27,3 +27,10 @@ class DefaultModel(models.Model):
 
     connection = models.SlugField(max_length=40, unique=True)
     model_id = models.CharField(max_length=300)
+
+
+class Webhook(models.Model):
+    """Where bookings are sent. There is at most one."""
+
+    encrypted_url = models.TextField()
+    encrypted_secret = models.TextField()

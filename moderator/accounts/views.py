@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from moderator.accounts import downloads, endpoints, setup
+from moderator.accounts import downloads, endpoints, setup, webhook
 from moderator.accounts.tokens import signed_in, user_with_link
 
 View = Callable[..., HttpResponse]
@@ -45,6 +45,7 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         "connections": [c for c in directory.connections.values() if c.kind != "local"],
         "mode": setup.describe_mode(),
         "built_in": setup.built_in_models(directory),
+        "webhook_host": webhook.webhook_host(),
     }
     return render(request, "accounts/settings.html", context)
 
@@ -94,6 +95,21 @@ def download(request: HttpRequest) -> HttpResponse:
         return HttpResponseClientRefresh()
     context = {"built_in": setup.built_in_models(endpoints.directory())}
     return render(request, "accounts/built_in.html", context)
+
+
+@administrators_only
+@require_POST
+def save_webhook(request: HttpRequest) -> HttpResponse:
+    secret = webhook.set_webhook(request.POST.get("url", ""))
+    context = {"webhook_host": webhook.webhook_host(), "secret": secret}
+    return render(request, "accounts/webhook.html", context)
+
+
+@administrators_only
+@require_POST
+def remove_webhook(request: HttpRequest) -> HttpResponse:
+    webhook.remove_webhook()
+    return render(request, "accounts/webhook.html")
 
 
 @require_GET

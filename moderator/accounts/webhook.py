@@ -1,0 +1,44 @@
+"""Where bookings and cancellations are sent, and the secret that signs them."""
+
+import re
+import secrets
+from base64 import b64encode
+from urllib.parse import urlsplit
+
+from moderator.accounts.encryption import decrypt, encrypt
+from moderator.accounts.models import Webhook
+from moot.core.errors import Invalid
+
+
+def webhook() -> tuple[str, str] | None:
+    """The URL and the secret. Under another secret key both are gone."""
+    stored = Webhook.objects.first()
+    if stored and (url := decrypt(stored.encrypted_url)):
+        return url, decrypt(stored.encrypted_secret)
+    return None
+
+
+def webhook_host() -> str | None:
+    """All that a page may show, since the rest of the URL can be a secret too."""
+    found = webhook()
+    return urlsplit(found[0]).netloc.rpartition("@")[2] if found else None
+
+
+def set_webhook(url: str) -> str:
+    """Returns a new secret, so that an earlier receiver cannot sign for this one."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not re.fullmatch(r"[!-~]{1,2000}", url):
+        raise Invalid("The address should look like https://example.com/bookings.")
+    secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+    fields = {"encrypted_url": encrypt(url), "encrypted_secret": encrypt(secret)}
+    Webhook.objects.update_or_create(pk=1, defaults=fields)
+    return secret
+
+
+def remove_webhook() -> None:
+    Webhook.objects.all().delete()
