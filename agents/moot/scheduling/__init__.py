@@ -1,0 +1,1 @@
+"""Who does what, where and when. Pure and deterministic: no I/O, no clock, no chance."""
