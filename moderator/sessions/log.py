@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Sequence
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from django.db import transaction
 from moderator.sessions.models import Session, StoredEvent
 from moot.archive import read_event
 from moot.catalog import ENGINE
+from moot.core.feature import Need
 from moot.core.log import VERSION, Record
 from moot.core.state import State
 
@@ -52,6 +54,8 @@ def append(session: Session, records: Sequence[Record], state: State) -> None:
     session.reason = state.hold.reason.replace("\0", "")
     gist = outcome.get("answer") or outcome.get("summary") or ""
     session.outcome = gist.replace("\0", "")[:500]
+    needs = [] if session.recording else ENGINE.needs(state)
+    session.needs = project_needs(needs, session.needs, session.updated_at)
     session.save()
     StoredEvent.objects.bulk_create(
         StoredEvent(
@@ -65,6 +69,22 @@ def append(session: Session, records: Sequence[Record], state: State) -> None:
         for record in records
     )
     _remember_on_commit(session.pk, state)
+
+
+def project_needs(
+    needs: Sequence[Need], before: list[dict[str, str]] | None, now: datetime
+) -> list[dict[str, str]] | None:
+    """Each keeps the time that it began to wait. With none it is NULL, which a query can skip."""
+    since = {need["key"]: need["since"] for need in before or ()}
+    projected, seen = [], Counter[str]()
+    for need in needs:
+        texts = need.row, need.title, need.detail
+        row, title, detail = (text.replace("\0", "")[:300] for text in texts)
+        seen[name := f"{row} {title}"] += 1
+        key = f"{seen[name]} {name}"
+        began = since.get(key, now.isoformat())
+        projected.append({"key": key, "row": row, "title": title, "detail": detail, "since": began})
+    return projected or None
 
 
 def forget(session_id: UUID) -> None:

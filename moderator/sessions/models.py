@@ -19,6 +19,7 @@ class Session(models.Model):
     status = models.CharField(max_length=20)
     reason = models.TextField(blank=True)
     outcome = models.TextField(blank=True)
+    needs = models.JSONField(null=True)  # See `log.project_needs`.
 
     def get_absolute_url(self) -> str:
         return reverse("console", args=[self.pk])
