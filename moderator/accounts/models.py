@@ -34,3 +34,24 @@ class Webhook(models.Model):
 
     encrypted_url = models.TextField()
     encrypted_secret = models.TextField()
+
+
+class PhoneAccess(models.Model):
+    """The network address that `moot serve` also listens on. There is at most one."""
+
+    address = models.CharField(max_length=15)
+
+
+class PairingCode(models.Model):
+    user = models.ForeignKey(User, on_delete=models.CASCADE)
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class Device(models.Model):
+    """A phone's sign-in holds only while its row exists."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE)
+    name = models.CharField(max_length=60)
+    created_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField()

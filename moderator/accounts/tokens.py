@@ -34,15 +34,15 @@ def signed_in(request: HttpRequest) -> User:
 
 def new_token(user: User) -> str:
     token = f"moot_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, digest=_digest(token))
+    ApiToken.objects.create(user=user, digest=digest(token))
     return token
 
 
 def user_with_token(token: str) -> User | None:
-    return User.objects.filter(apitoken__digest=_digest(token), is_active=True).first()
+    return User.objects.filter(apitoken__digest=digest(token), is_active=True).first()
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
 
 

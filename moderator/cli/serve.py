@@ -4,15 +4,75 @@ import os
 import socket
 import threading
 import webbrowser
+from collections.abc import Callable
+from contextvars import Context
+from typing import Any
 
 from django.conf import settings
 
+from moderator.accounts import phone
 from moderator.accounts.setup import describe_mode
 from moderator.accounts.tokens import owner, sign_in_link
 from moderator.cli.output import BAD_INPUT, FAILED, fail, show
+from moot.core.errors import Refusal
 
 _DEFAULT_PORTS = range(8000, 8020)
 _EVERYWHERE = ("0.0.0.0", "::")
+
+
+class _PhoneListener:
+    """A second listening socket for the running Daphne, on the same port of another address."""
+
+    def __init__(self, server: Any, host: str, port: int) -> None:
+        from twisted.internet import reactor  # Only now has Daphne chosen which.
+
+        self.port, self.everywhere = port, host in _EVERYWHERE
+        self._server, self._host = server, host
+        self._reactor: Any = reactor
+        self._socket: Any = None
+
+    def listen(self, address: str) -> None:
+        from twisted.internet.error import CannotListenError
+
+        if self.everywhere or address == self._host:
+            return
+        try:
+            self._socket = self._in_reactor(
+                lambda: self._reactor.listenTCP(
+                    self.port, self._server.http_factory, interface=address
+                )
+            )
+        except CannotListenError as error:
+            raise error.socketError from None
+
+    def stop(self) -> None:
+        def close() -> Any:
+            for connection in {*self._reactor.getReaders(), *self._reactor.getWriters()}:
+                if getattr(connection, "server", None) is self._socket:
+                    connection.abortConnection()
+            return self._socket.stopListening()
+
+        if self._socket:
+            self._in_reactor(close)
+            self._socket = None
+
+    def _in_reactor(self, act: Callable[[], Any]) -> Any:
+        from twisted.internet import threads
+
+        if not self._reactor.running:
+            return act()
+        # In an empty context, or every connection would inherit this request's thread and state.
+        return Context().run(threads.blockingCallFromThread, self._reactor, act)
+
+
+def _resume_phone_access() -> None:
+    try:
+        phone.resume()
+    except Refusal as refusal:
+        show(f"“Use on my phone” is on, but Moot is not open to the network. {refusal}")
+    if origin := phone.origin():
+        show(f"Moot is open to your network at {origin}, over plain HTTP.")
+        show("To close it, turn off “Use on my phone” in Settings.")
 
 
 def run_server(host: str, port: int | None, *, open_browser: bool) -> None:
@@ -31,12 +91,14 @@ def run_server(host: str, port: int | None, *, open_browser: bool) -> None:
         show(f"Open this link to sign in, and keep it to yourself:\n\n  {link}\n")
         if host in _EVERYWHERE:
             show("Other machines can connect over plain HTTP, by a name in MOOT_ALLOWED_HOSTS.")
+        _resume_phone_access()
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     # No access log: it would record the secret in the sign-in link.
     endpoints = build_endpoint_description_strings(host=host, port=port)
     server = Server(application, endpoints=endpoints, ready_callable=ready)
+    phone.listener = _PhoneListener(server, host, port)
     server.run()
     if server.abort_start:
         fail(f"Could not listen on {host} port {port}.", FAILED)

@@ -10,9 +10,11 @@ from urllib.parse import parse_qs, urlsplit
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.db import DatabaseError
 from django.http import Http404
 from django.http.request import split_domain_port, validate_host
 
+from moderator.accounts import devices
 from moderator.accounts.models import User
 from moderator.accounts.tokens import user_with_token
 from moderator.sessions import log
@@ -22,9 +24,10 @@ from moderator.sessions.streams import Hint, broadcaster
 from moot.core.state import State
 from moot.runners.context import Delta
 
-GONE = 4404
+REVOKED, GONE = 4401, 4404
 
 _POLL_SECONDS = 1.0
+_DEVICE_SECONDS = 0.25
 _BACKLOG = 2_000
 
 logger = logging.getLogger(__name__)
@@ -33,6 +36,8 @@ logger = logging.getLogger(__name__)
 class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     channel_layer_alias = None
     _pump: asyncio.Task[None] | None = None
+    _guard: asyncio.Task[None] | None = None
+    _device: int | None = None
 
     async def connect(self) -> None:
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
@@ -46,10 +51,12 @@ class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         self._state: State | None = None
         await self.accept()
         self._pump = asyncio.create_task(self._follow())
+        if self._device:
+            self._guard = asyncio.create_task(self._end_when_revoked(self._device, self._pump))
 
     async def disconnect(self, code: int) -> None:
-        if self._pump:
-            self._pump.cancel()
+        for task in filter(None, [self._pump, self._guard]):
+            task.cancel()
 
     def _admit(self) -> tuple[User, Session]:
         headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in self.scope["headers"]}
@@ -61,10 +68,21 @@ class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         elif urlsplit(headers.get("origin", "")).netloc == host:
             # Browsers send the cookie from any page, so the page must be ours, port included.
             user = self.scope["user"] if self.scope["user"].is_authenticated else None
+            self._device = self.scope["session"].get(devices.SESSION_KEY)
+        if self._device and not devices.is_paired(self._device):
+            raise Http404
         if not user or not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
             raise Http404
         session_id = self.scope["url_route"]["kwargs"].get("session_id", "")
         return user, visible_session_or_404(user, session_id)
+
+    async def _end_when_revoked(self, device: int, pump: asyncio.Task[None]) -> None:
+        """On its own clock, since a busy stream never stops to look, and from any process."""
+        with suppress(DatabaseError):  # The viewer reconnects, and is checked again.
+            while await database_sync_to_async(devices.is_paired)(device):
+                await asyncio.sleep(_DEVICE_SECONDS)
+        if pump.cancel():
+            await self.close(REVOKED)
 
     async def _follow(self) -> None:
         loop, hints = asyncio.get_running_loop(), asyncio.Queue[Hint](_BACKLOG)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# On loopback, so that no test opens a server to the real network.
+PHONE_ADDRESS = "127.0.0.2"
+
 # Bound and never listening, so a connection to it is refused and reaches nobody else's server.
 _nobody = socket.socket()
 _nobody.bind(("127.0.0.1", 0))
@@ -29,10 +32,13 @@ def isolated(home, *, real_hub=False, **settings):
     environment |= dict.fromkeys(_BLANK.split(), "")
     environment |= {
         "MOOT_HOME": str(home),
+        "MOOT_PHONE_ADDRESS": PHONE_ADDRESS,
         "OLLAMA_HOST": f"127.0.0.1:{CLOSED_PORT}",
         "HF_HUB_CACHE": f"{home}/hub",
         "HF_ENDPOINT": f"http://127.0.0.1:{CLOSED_PORT}",
-        "NO_PROXY": ",".join(filter(None, ["127.0.0.1", os.environ.get("NO_PROXY")])),
+        "NO_PROXY": ",".join(
+            filter(None, ["127.0.0.1", PHONE_ADDRESS, os.environ.get("NO_PROXY")])
+        ),
     }
     for name in ("HF_HUB_CACHE", "HF_ENDPOINT") if real_hub else ():
         del environment[name]
