@@ -1,6 +1,7 @@
 """What holds for every page."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,9 @@ from django.shortcuts import resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
+from moderator.accounts import devices
+from moderator.accounts.tokens import signed_in
+from moderator.history.inbox import waiting
 from moderator.sessions.access import status_of
 from moot.core.errors import Refusal
 
@@ -34,6 +38,11 @@ def content_security_policy(get_response: View) -> View:
 
 class SignInRequired(LoginRequiredMiddleware):
     """Every view needs a user unless it says otherwise. The API checks its own tokens."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        devices.confine(request)
+        # For the nav and the title, and counted only if a whole page is rendered.
+        request.inbox_count = cache(lambda: len(waiting(signed_in(request))))  # type: ignore[attr-defined]
 
     def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:
         if request.resolver_match and request.resolver_match.app_name == "ninja":

@@ -5,8 +5,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
+from moderator.accounts import phone_views as phone
 from moderator.accounts import views as accounts
 from moderator.config.api import api
+from moderator.history import inbox_views as inbox
 from moderator.history import views as history
 from moderator.sessions.models import Session
 from moderator.sessions.views import console, home
@@ -34,6 +36,7 @@ urlpatterns = [
     path("sign-in", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
     path("sign-out", LogoutView.as_view(), name="sign_out"),
     path("enter", accounts.enter, name="enter"),
+    path("pair", phone.pair, name="pair"),
     path("settings", accounts.settings_page, name="settings"),
     path("settings/endpoints", accounts.save_endpoint, name="save_endpoint"),
     path("settings/endpoints/<str:name>/check", accounts.check, name="check_endpoint"),
@@ -42,6 +45,14 @@ urlpatterns = [
     path("settings/download", accounts.download, name="download"),
     path("settings/webhook", accounts.save_webhook, name="save_webhook"),
     path("settings/webhook/remove", accounts.remove_webhook, name="remove_webhook"),
+    path("settings/phone", phone.page, name="phone"),
+    path("settings/phone/on", phone.turn_on, name="phone_on"),
+    path("settings/phone/off", phone.turn_off, name="phone_off"),
+    path("settings/phone/codes", phone.new_code, name="new_code"),
+    path("settings/phone/codes/<int:code_id>", phone.watch_code, name="watch_code"),
+    path("settings/phone/devices/<int:device_id>/revoke", phone.revoke, name="revoke_device"),
+    path("inbox", inbox.inbox, name="inbox"),
+    path("inbox/pulse", inbox.pulse, name="pulse"),
     path("models", accounts.model_list, name="models"),
     path("", home.home, name="home"),
     path("estimate", home.cost_estimate, name="estimate"),

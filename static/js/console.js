@@ -2,6 +2,7 @@
 
 import { restoreDrafts } from "./drafts.js";
 import { follow } from "./follow.js";
+import { setTitle } from "./inbox.js";
 import { addDelta, paint } from "./live.js";
 import "./selection.js";
 
@@ -62,7 +63,7 @@ function show(html) {
   paint();
   follow();
   const { status, title } = cursor();
-  document.title = `${status === "running" || status === "finished" ? "" : "● "}${title} · Moot`;
+  setTitle(`${status === "running" || status === "finished" ? "" : "● "}${title} · Moot`);
 }
 
 // A panel that has not changed is left alone, with its focus and its half-dragged slider.

@@ -9,7 +9,7 @@ from django.test import Client
 from moderator.config.api import api
 from moderator.config.urls import urlpatterns
 
-OPEN = {"healthz", "api/", "^api/", "sign-in", "enter"}
+OPEN = {"healthz", "api/", "^api/", "sign-in", "enter", "pair"}
 PAGES = [str(route.pattern) for route in urlpatterns if str(route.pattern) not in OPEN]
 ROUTES = [
     (method, path)
@@ -20,6 +20,7 @@ ROUTES = [
 
 def filled(route, session):
     values = {"session_id": str(session.pk), "kind": "json", "name": "rename", "turn_id": "t1"}
+    values |= {"code_id": "1", "device_id": "1"}
     return "/" + re.sub(r"<\w+:(\w+)>|{(\w+)}", lambda m: values[m[1] or m[2]], route.lstrip("/"))
 
 
