@@ -1,0 +1,181 @@
+"""A table of offers, from CSV, TSV, a pasted Markdown table or an XLSX workbook."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from moot.core.errors import Invalid
+from moot.formats.trip.cells import Cell, cell_text, quote
+from moot.formats.trip.columns import read_heading
+from moot.formats.trip.offers import MAX_OFFERS
+from moot.formats.trip.sheet import MAX_COLUMNS, TOO_MANY, Row, Sheet, letters, refusal
+from moot.readers.text import decode
+from moot.readers.workbook import read_workbook
+
+MAX_BYTES = 20_000_000
+HEADER_WITHIN = 50
+
+_SAVE_AS = "Save the table as XLSX or CSV"
+_OTHER_FILES = {
+    b"%PDF": "this is a PDF. Copy its table and paste it, or save the table as XLSX or CSV",
+    b"\xd0\xcf\x11\xe0": f"this is an old .xls file, or one with a password. {_SAVE_AS}",
+    b"\x89PNG": f"this is a picture. {_SAVE_AS}",
+    b"\xff\xd8\xff": f"this is a picture. {_SAVE_AS}",
+    b"\x1f\x8b": "this file is compressed. Unpack it first",
+}
+_RULE = re.compile(r"[-=:|+ ]*-[-=:|+ ]*")
+
+
+def read_table(data: bytes, name: str) -> tuple[Sheet, list[str]]:
+    """The sheet and any warnings. The content decides how it is read, not the name."""
+    warnings: list[str] = []
+    try:
+        if len(data) > MAX_BYTES:
+            raise Invalid(f"a table may be at most {MAX_BYTES // 10**6} MB")
+        for mark, problem in _OTHER_FILES.items():
+            if data.startswith(mark):
+                raise Invalid(problem)
+        zipped = data.startswith((b"PK\3\4", b"PK\5\6"))
+        sheet = (_from_workbook if zipped else _from_text)(data, name, warnings)
+        if not sheet.rows:
+            raise Invalid("there are no offers below the header")
+    except Invalid as error:
+        raise refusal(name, [error.problem]) from None
+    _refuse_long_rows(sheet)
+    return sheet, warnings
+
+
+def _from_workbook(data: bytes, name: str, warnings: list[str]) -> Sheet:
+    tabs = read_workbook(data, warnings)
+    scores = {tab: _find_header(rows)[0] for tab, rows in tabs.items()}
+    chosen = [tab for tab in tabs if scores[tab] >= 2 and len(tabs[tab]) > 1] or list(tabs)[:1]
+    if not chosen:
+        raise Invalid("there is nothing in it")
+    warnings += [
+        f"sheet {quote(tab)} was not read, as it has no offers under a header"
+        for tab in tabs
+        if tab not in chosen
+    ]
+    sheets = []
+    for tab in chosen:
+        # Cells cannot slip sideways here, so one beyond the header is only an unnamed column.
+        width = max(len(row.cells) for row in tabs[tab])
+        sheets.append(_sheet(name, tabs[tab], warnings, tab if len(tabs) > 1 else "", width))
+    return replace(sheets[0], more=sheets[1:])
+
+
+def _from_text(data: bytes, name: str, warnings: list[str]) -> Sheet:
+    text, guessed = decode(data)
+    warnings += [guessed] if guessed else []
+    if "\0" in text.rstrip("\0"):
+        raise Invalid(f"this is not text. {_SAVE_AS}")
+    if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)', text):
+        raise Invalid(f"this is HTML, XML or JSON, not a table. {_SAVE_AS}")
+    lines = io.StringIO(text, newline=None).readlines()
+    if stated := re.match(r'\s*"?sep=(.)"?[,;\t ]*[\r\n]', text, re.IGNORECASE):
+        separator = stated[1]
+    else:
+        separator = max(",;\t|", key=lambda separator: _fit(lines, separator))
+    rows = list(islice(_split(lines, separator), MAX_OFFERS + HEADER_WITHIN + 1))
+    if len(rows) > MAX_OFFERS + HEADER_WITHIN:
+        raise Invalid(TOO_MANY)
+    if not rows:
+        raise Invalid("there is nothing in it")
+    return _sheet(name, rows, warnings)
+
+
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    rows: list[Row] = []
+    with suppress(Invalid):
+        for row in islice(_split(lines, separator), HEADER_WITHIN):
+            rows.append(row)
+    return _find_header(rows)[0], len(rows[0].cells) if rows else 0
+
+
+def _split(lines: list[str], separator: str) -> Iterator[Row]:
+    piped = separator == "|" and any(
+        line.lstrip().startswith("|") or _RULE.fullmatch(line.strip())
+        for line in lines[:HEADER_WITHIN]
+    )
+    for number, record in enumerate(_markdown(lines) if piped else _records(lines, separator), 1):
+        cells: list[Cell] = [cell_text(cell) for cell in record]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
+def _markdown(lines: Iterable[str]) -> Iterator[list[str]]:
+    for line in map(str.strip, lines):
+        if line.startswith("```") or _RULE.fullmatch(line):
+            line = ""
+        cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line.removeprefix("|")))
+        yield [re.sub(r"^(\*\*|`)(.+)\1$", r"\2", cell).replace(r"\|", "|") for cell in cells]
+
+
+def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
+    lines = [*lines, "\n"]  # so that a quote left open on the last line also runs on
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
+    try:
+        for record in reader:
+            # A stray quote is harmless within a line. Across lines it swallows rows.
+            if reader.line_num > start + 1:
+                spanned = lines[start : reader.line_num]
+                list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
+            start = reader.line_num
+            yield record
+    except csv.Error:
+        raise Invalid(
+            f'line {start + 1}: a quote (") is never closed, or a cell is far too long. '
+            "Close the quote or remove it"
+        ) from None
+
+
+def _find_header(rows: list[Row]) -> tuple[int, int]:
+    """How many known columns the header names, and where it is."""
+    best = (0, 0)
+    for at, row in enumerate(rows[:HEADER_WITHIN]):
+        headings = (read_heading(str(cell)) for cell in row.cells[:MAX_COLUMNS])
+        fields = {heading.field for heading in headings if heading}
+        if {"name", "price"} <= fields:
+            return len(fields), at
+        if len(fields) > best[0]:
+            best = (len(fields), at)
+    return best
+
+
+def _sheet(name: str, rows: list[Row], warnings: list[str], tab: str = "", width: int = 0) -> Sheet:
+    _, at = _find_header(rows)
+    header = rows[at].cells
+    if (width := max(width, len(header))) > MAX_COLUMNS:
+        raise Invalid(f"there are more than {MAX_COLUMNS} columns. Remove those not needed")
+    body = [
+        Row(number, [*cells, *[""] * (width - len(cells))])
+        for number, cells in rows[at + 1 :]
+        if cells != header  # tables that were joined repeat it
+    ]
+    sheet = Sheet(name, [*map(str, header), *[""] * (width - len(header))], body, tab=tab)
+    warnings += [
+        f"{sheet.place(row.number)} was not read, as it is above the header"
+        for row in rows[:at]
+        if sum(map(bool, row.cells)) >= 3  # fewer cells could not be an offer
+    ]
+    return sheet
+
+
+def _refuse_long_rows(sheet: Sheet) -> None:
+    width = len(sheet.header)
+    problems = [
+        f"row {number} (cell {letters(len(cells) - 1)}{number}): {quote(cells[-1])} is beyond the "
+        f"header's {width} columns. Put quotes around a value that holds the separator, "
+        "or add a heading"
+        for number, cells in sheet.rows
+        if len(cells) > width
+    ]
+    if problems:
+        raise refusal(sheet.name, problems)
