@@ -14,7 +14,6 @@ from moot.formats.trip.columns import read_heading
 from moot.formats.trip.offers import MAX_OFFERS
 from moot.formats.trip.sheet import MAX_COLUMNS, TOO_MANY, Row, Sheet, letters, refusal
 from moot.readers.text import decode
-from moot.readers.workbook import read_workbook
 
 MAX_BYTES = 20_000_000
 HEADER_WITHIN = 50
@@ -50,6 +49,8 @@ def read_table(data: bytes, name: str) -> tuple[Sheet, list[str]]:
 
 
 def _from_workbook(data: bytes, name: str, warnings: list[str]) -> Sheet:
+    from moot.readers.workbook import read_workbook  # openpyxl is slow to import
+
     tabs = read_workbook(data, warnings)
     scores = {tab: _find_header(rows)[0] for tab, rows in tabs.items()}
     chosen = [tab for tab in tabs if scores[tab] >= 2 and len(tabs[tab]) > 1] or list(tabs)[:1]
@@ -71,12 +72,13 @@ def _from_workbook(data: bytes, name: str, warnings: list[str]) -> Sheet:
 def _from_text(data: bytes, name: str, warnings: list[str]) -> Sheet:
     text, guessed = decode(data)
     warnings += [guessed] if guessed else []
-    if "\0" in text.rstrip("\0"):
-        raise Invalid(f"this is not text. {_SAVE_AS}")
+    if (nul := text.rstrip("\0").find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise Invalid(f"line {line} has a NUL character, so this is not text. {_SAVE_AS}")
     if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)', text):
         raise Invalid(f"this is HTML, XML or JSON, not a table. {_SAVE_AS}")
-    lines = io.StringIO(text, newline=None).readlines()
-    if stated := re.match(r'\s*"?sep=(.)"?[,;\t ]*[\r\n]', text, re.IGNORECASE):
+    lines = ["\n" if line.startswith("```") else line for line in io.StringIO(text, newline=None)]
+    if stated := re.match(r'\s*"?sep=([^\w"\r\n])"?[,;\t ]*[\r\n]', text, re.IGNORECASE):
         separator = stated[1]
     else:
         separator = max(",;\t|", key=lambda separator: _fit(lines, separator))
@@ -111,7 +113,7 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
 
 def _markdown(lines: Iterable[str]) -> Iterator[list[str]]:
     for line in map(str.strip, lines):
-        if line.startswith("```") or _RULE.fullmatch(line):
+        if _RULE.fullmatch(line):
             line = ""
         cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line.removeprefix("|")))
         yield [re.sub(r"^(\*\*|`)(.+)\1$", r"\2", cell).replace(r"\|", "|") for cell in cells]
@@ -155,9 +157,9 @@ def _sheet(name: str, rows: list[Row], warnings: list[str], tab: str = "", width
     if (width := max(width, len(header))) > MAX_COLUMNS:
         raise Invalid(f"there are more than {MAX_COLUMNS} columns. Remove those not needed")
     body = [
-        Row(number, [*cells, *[""] * (width - len(cells))])
-        for number, cells in rows[at + 1 :]
-        if cells != header  # tables that were joined repeat it
+        Row(row.number, [*row.cells, *[""] * short]) if (short := width - len(row.cells)) else row
+        for row in rows[at + 1 :]
+        if row.cells != header  # tables that were joined repeat it
     ]
     sheet = Sheet(name, [*map(str, header), *[""] * (width - len(header))], body, tab=tab)
     warnings += [

@@ -36,11 +36,14 @@ class Moment(NamedTuple):
     days_later: int | None = None
 
 
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
 def fold(text: str) -> str:
-    """Lower case, without accents or extra spaces."""
+    """Lower case, without accents, full-width forms or extra spaces."""
     if not text.isascii():
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
     return " ".join(text.casefold().split())
 
 
@@ -51,6 +54,8 @@ _NUMBERS = {
     for mark, group in (".,", ",.")
 }
 _PRICE = re.compile(r"([^\d]*?) ?([.,]?\d(?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)? ?([^\d]*)")
+_PLAIN = re.compile(r"\d{1,12}(?:\.\d\d?)?|\d(?:[.,]\d+)?e\+0?\d")
+_SHAPE = str.maketrans("23456789", "11111111")
 _FREE = ("free", "free entry", "free of charge", "no charge", "gratis", "gratuit", "included")
 PER_WORDS: dict[Per, str] = {
     "person": "person|people|pp|p\\.p\\.|pax|head|adult|travell?er|ticket|seat|each",
@@ -78,7 +83,9 @@ def _readings(digits: str) -> dict[str, Decimal]:
 
 def decimal_mark(column: Iterable[Cell]) -> str | None:
     """The mark that the column's unmistakable numbers agree on."""
-    prices = (_PRICE.fullmatch(fold(cell)) for cell in column if isinstance(cell, str))
+    # Only a number's shape matters, and a long column has few shapes.
+    shapes = {cell.translate(_SHAPE) for cell in column if isinstance(cell, str)}
+    prices = (_PRICE.fullmatch(fold(shape)) for shape in shapes)
     readings = (_readings(found[2]) for found in prices if found)
     marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
     return marks.pop() if len(marks) == 1 else None
@@ -86,6 +93,8 @@ def decimal_mark(column: Iterable[Cell]) -> str | None:
 
 def read_price(cell: Cell, mark: str | None = None) -> Price:
     text = fold(str(cell))
+    if _PLAIN.fullmatch(text):
+        return Price(Decimal(text.replace(",", ".")))
     if text in _FREE:
         return Price(Decimal(0))
     found = _PRICE.fullmatch(text)
@@ -94,7 +103,7 @@ def read_price(cell: Cell, mark: str | None = None) -> Price:
     unreadable = ValueError("is not an amount. Write one number, such as 1234.50")
     if not found or not (readings := _readings(found[2])):
         raise unreadable
-    after, per = split_per(found[3])
+    after, per = split_per(found[3]) if len(found[3]) > 1 else (found[3], None)
     units = [unit for unit in (found[1].strip(), after) if unit]
     sign = find_sign(*units)
     if units and not sign:
@@ -164,6 +173,8 @@ def _date(text: str, day_first: bool | None) -> dt.date:
             )
         if (doubtful and not day_first) or (found[2] != "." and month > 12):
             day, month = month, day
+    elif re.fullmatch(r"\d{5}(?:\.\d+)?", text):
+        raise ValueError("is a spreadsheet's day number. Format the cell as a date")
     else:
         year, month, day = _in_words(text)
     return _day(year, month, day)
@@ -218,6 +229,8 @@ def read_time(cell: Cell, day_first: bool | None = None) -> Moment:
     if found["zone"] in ("z", " utc"):
         raise ValueError("is in UTC. Write the local time")
     before = text[: found.start()]
+    if found["zone"] and not before:  # 09:00-17:00 is a range, not an offset
+        raise ValueError("is not one time. Write it like 06:10, or 06:10+1 for the next day")
     days = int(found["days"]) if found["days"] else 1 if found["next"] else None
     return Moment(_date(before, day_first) if before else None, _time(found), days)
 
@@ -250,7 +263,9 @@ def read_minutes(cell: Cell, unit: str = "") -> int:
     return round(days * 1440 + hours * 60 + minutes)
 
 
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 
 
 def cell_text(text: str) -> str:

@@ -107,6 +107,8 @@ def find_kind(text: str) -> tuple[Kind, str | None] | None:
 def _kind(cell: Cell) -> tuple[Kind, str | None]:
     if found := find_kind(str(cell)):
         return found
+    if re.match(r"(?:sub|grand )?total|sum\b", fold(str(cell))):
+        raise ValueError("is not an offer. Remove the row")
     raise ValueError(f"is not a kind of offer. {suggest(str(cell), _KINDS)}")
 
 

@@ -43,10 +43,10 @@ def narrowest(*signs: str) -> str | None:
     return next((sign for sign in signs if all(_covers(other, sign) for other in signs)), None)
 
 
-def code_of(sign: str, trip: str | None) -> str | None:
-    if trip and _covers(sign, trip):
-        return trip
-    return _USUAL.get(sign) if sign in _SHARED else sign
+def code_of(sign: str, *likely: str) -> str | None:
+    if sign not in _SHARED:
+        return sign
+    return next((code for code in likely if _covers(sign, code)), _USUAL.get(sign))
 
 
 def _covers(sign: str, other: str) -> bool:

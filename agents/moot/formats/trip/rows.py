@@ -76,7 +76,9 @@ class _Entry:
 
     def column(self, field: str) -> _Column | None:
         named = [column for column in self.columns if column.heading.field == field]
-        return next((c for c in named if self.row.cells[c.at]), named[0] if named else None)
+        if len(named) > 1:
+            named.sort(key=lambda column: column.values[self.row.cells[column.at]] is None)
+        return named[0] if named else None
 
     def bad(self, field: str, problem: str) -> _BadRow:
         if column := self.column(field):
@@ -167,7 +169,7 @@ def _only_currency(columns: list[_Column]) -> str:
         marked = (value.sign for value in values.values() if isinstance(value, Price))
         signs |= {sign for sign in (heading.sign, *marked) if sign}
     sign = narrowest(*signs)
-    return (sign and code_of(sign, None)) or "EUR"
+    return (sign and code_of(sign)) or "EUR"
 
 
 def _draft(entry: _Entry, currency: str, rates: Mapping[str, Decimal]) -> dict[str, Any]:
@@ -188,7 +190,7 @@ def _draft(entry: _Entry, currency: str, rates: Mapping[str, Decimal]) -> dict[s
             draft["per"] = pers.pop() if pers else heading.per or default
         # A fee is in its price's currency, unless it says otherwise.
         stated = [sign, found.get("currency") if field == "price" else None, heading.sign]
-        code = _code(entry, field, stated, code)
+        code = _code(entry, field, stated, code, currency)
         draft[field] = amount
         if code != currency and amount:
             if not rates.get(code):
@@ -200,12 +202,12 @@ def _draft(entry: _Entry, currency: str, rates: Mapping[str, Decimal]) -> dict[s
     return draft
 
 
-def _code(entry: _Entry, field: str, stated: list[str | None], otherwise: str) -> str:
+def _code(entry: _Entry, field: str, stated: list[str | None], otherwise: str, trip: str) -> str:
     if not (signs := [sign for sign in stated if sign]):
         return otherwise
     if not (sign := narrowest(*signs)):
         raise entry.bad(field, f"is marked as {' and '.join(dict.fromkeys(signs))}. Keep only one")
-    if not (code := code_of(sign, otherwise)):
+    if not (code := code_of(sign, otherwise, trip)):
         raise entry.bad(field, "could be in several currencies. Write a code, such as SEK")
     return code
 

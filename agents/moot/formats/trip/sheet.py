@@ -75,10 +75,10 @@ def to_cell(value: object) -> Cell:
         case bool():
             return "yes" if value else "no"
         case int() | float() | Decimal():
-            if not Decimal(value).is_finite() or not -(10**25) < value < 10**25:
+            if not (exact := Decimal(value)).is_finite() or not -400 < exact.adjusted() < 25:
                 raise ValueError("this number is out of range")
             # Fifteen digits are what a spreadsheet shows: 0.1 + 0.2 is 0.3.
-            return Number(Decimal(f"{value:.15g}" if isinstance(value, float) else value))
+            return Number(Decimal(f"{value:.15g}") if isinstance(value, float) else exact)
         case dt.date() | dt.time():
             return value.isoformat()
         case dt.timedelta():
