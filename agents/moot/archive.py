@@ -48,11 +48,13 @@ def restore(data: bytes, *, now: datetime) -> Change:
     records, state = _load(data)
     restored = Change(state, records)
     steps = ENGINE.steps(state).values()
-    at_work = state.status != "finished" and (state.status == "running" or steps)
+    at_work = state.status != "finished" and (state.status == "running" or bool(steps))
     try:
         for command in [*([Pause()] if at_work else []), *(step.lost() for step in steps)]:
             change = ENGINE.advance(restored.state, command, actor=SYSTEM, now=now)
             restored = Change(change.state, [*restored.records, *change.records])
+        change = ENGINE.disown(restored.state, now=now)
+        restored = Change(change.state, [*restored.records, *change.records])
     except (Refusal, LookupError) as error:
         raise Invalid(f"the file is damaged: {error}") from None
     if ENGINE.steps(restored.state):

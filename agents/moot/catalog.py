@@ -12,21 +12,31 @@ from moot.core.steps import Step
 from moot.core.turns import Turns
 from moot.features.budget import Budget
 from moot.features.conclusion import Conclusion
+from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
 from moot.features.memory import Memory
 from moot.features.notes import Notes
 from moot.features.pacing import Pacing
+from moot.features.plans.approvals import Approvals
+from moot.features.plans.bookings import Bookings, Deliver
+from moot.features.plans.showing import Showing
 from moot.formats.debate import Debate
+from moot.formats.plan.format import Plan
+from moot.formats.trip.format import Trip
 from moot.runners.ask import ask
 from moot.runners.context import Context
+from moot.runners.deliver import deliver
 
-# The order matters. A stale conclusion is cleared before any turn is planned; memory sees a
-# prompt after everything was added to it; and the budget prices what memory left.
+# The order matters. A stale approval or conclusion is cleared before any turn is planned; memory
+# sees a prompt after everything was added to it; the budget prices what memory left.
 ENGINE = Engine(
     features=[
         Session(),
         Seats(),
+        Approvals(),
+        Bookings(),
+        Showing(),
         Decisions(),
         Dial(),
         Pacing(),
@@ -34,10 +44,11 @@ ENGINE = Engine(
         Calls(),
         Turns(),
         Notes(),
+        Consultations(),
         Memory(),
         Budget(),
     ],
-    formats=[Debate()],
+    formats=[Debate(), Trip(), Plan()],
 )
 
-RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {Ask: ask}
+RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {Ask: ask, Deliver: deliver}

@@ -28,7 +28,7 @@ def directory() -> Directory:
 
 
 def save_endpoint(name: str, base_url: str, key: str) -> Endpoint:
-    name, base_url, key = name.strip().lower(), base_url.strip(), key.strip()
+    name, base_url, key = "-".join(name.lower().split()), base_url.strip(), key.strip()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in RESERVED:
         raise Invalid(f"The name takes letters, digits and dashes, and not {', '.join(RESERVED)}.")
     if not re.fullmatch(r"[!-~]{0,2000}", key):

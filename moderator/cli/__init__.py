@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from moderator.cli.output import BAD_INPUT, FAILED, fail
+from moderator.cli.output import BAD_INPUT, FAILED, fail, show
+from moot.core.errors import Refusal
 
 app = typer.Typer(
     help="Chair a meeting of AI agents.",
@@ -26,6 +27,7 @@ Port = Annotated[
 class Export(StrEnum):
     json = "json"
     md = "md"
+    ics = "ics"
 
 
 def _set_up() -> None:
@@ -130,7 +132,21 @@ def export(
         session = visible_session_or_404(owner(), session_id)
     except Http404:
         fail(f"There is no session {session_id}.", BAD_INPUT)
-    sys.stdout.buffer.write(EXPORTS[kind][1](session).encode())
+    try:
+        sys.stdout.buffer.write(EXPORTS[kind][1](session).encode())
+    except Refusal as refusal:
+        fail(str(refusal), BAD_INPUT)
+
+
+@app.command("list")
+def list_() -> None:
+    """Print the id, status and title of each session, the last changed first."""
+    _set_up()
+    from moderator.accounts.tokens import owner
+    from moderator.sessions.access import visible_sessions
+
+    for session in visible_sessions(owner()).iterator():
+        show(f"{session.pk}  {session.status:<8}  {session.title}")
 
 
 @app.command("import")

@@ -36,7 +36,7 @@ _EXIT = {"finished": FINISHED, "failed": FAILED}
 def run_file(path: Path, *, as_json: bool, approve: bool) -> int:
     settings.MOOT_DISPATCHER = "moderator.sessions.dispatch.Threads"
     with reading(path, session_file.MAX_BYTES) as data:
-        spec, warnings = session_file.read_session_file(data, ENGINE.parse_spec)
+        spec, warnings = session_file.read_session_file(data, ENGINE.parse_spec, path.parent)
         lineup = line_up(spec)
     for warning in warnings:
         show(f"{path}: {warning}.", "yellow", to=stderr)

@@ -32,11 +32,13 @@ class Printer:
                         return
                 case Round(number=number):
                     show(f"\n── Round {number} ──", "bold")
-                case Decision(caveats=caveats):  # Its text was just printed, as a turn.
+                case Decision(
+                    editable=True, caveats=caveats
+                ):  # Its text was just printed, as a turn.
                     for caveat in caveats:
                         show(f"\n{caveat}", "yellow")
                 case _:
-                    show(f"\n{row_markdown(state, row).replace('**', '')}", "dim")
+                    show(f"\n{row_markdown(state, row).replace('**', '')}")
             self._printed.add(row.id)
 
     def _turn(self, state: State, turn: Turn) -> bool:

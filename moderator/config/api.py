@@ -56,7 +56,7 @@ def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 
 @api.exception_handler(RequestDataTooBig)
 def _too_big(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
-    return _error("A request body may be at most 2 MB.", 413)
+    return _error("A request body may be at most 8 MB.", 413)
 
 
 @api.exception_handler(Session.DoesNotExist)

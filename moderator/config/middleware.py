@@ -14,9 +14,10 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from moderator.accounts import devices
 from moderator.accounts.tokens import signed_in
-from moderator.history.inbox import waiting
 from moderator.sessions.access import status_of
-from moot.core.errors import Refusal
+from moderator.sessions.forms import on_a_form
+from moderator.sessions.inbox import waiting
+from moot.core.errors import Invalid, Refusal
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -58,9 +59,10 @@ class Refusals(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
-            message, status = str(error), status_of(error)
+            message = on_a_form(error) if isinstance(error, Invalid) else str(error)
+            status = status_of(error)
         elif isinstance(error, RequestDataTooBig):
-            message, status = "That is more than the 2 MB that a form may hold.", 413
+            message, status = "That is more than the 8 MB that a form may hold.", 413
         else:
             return None
         return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

@@ -20,7 +20,14 @@ def _markdown(session: Session) -> str:
     return session_markdown(session, log.current_state(session))
 
 
+def _calendar(session: Session) -> str:
+    from moderator.history.calendars import plan_calendar
+
+    return plan_calendar(session, log.current_state(session))
+
+
 EXPORTS: dict[str, tuple[str, Callable[[Session], str]]] = {
     "json": ("application/json", _json),
     "md": ("text/markdown; charset=utf-8", _markdown),
+    "ics": ("text/calendar; charset=utf-8", _calendar),
 }

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_GET
 from ninja import Router, Schema
 
 from moderator.accounts.tokens import signed_in
-from moderator.history.inbox import digest, page, waiting
 from moderator.sessions.api import Cursor
+from moderator.sessions.inbox import digest, page, waiting
 
 router = Router()
 

@@ -1,5 +1,7 @@
 """A transcript in Markdown, for the export and the terminal."""
 
+import re
+
 from moderator.sessions.models import Session
 from moot.catalog import ENGINE
 from moot.core.log import SYSTEM
@@ -26,7 +28,7 @@ def session_markdown(session: Session, state: State) -> str:
         " · ".join(["A recording", *facts] if session.recording else facts),
         "\n".join(seats),
         *(_decision(decision, "##") for decision in standing[-1:]),
-        *(row_markdown(state, row) for row in rows),
+        *(row_markdown(state, row) for row in rows if row.subject not in standing[-1:]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -36,13 +38,20 @@ def row_markdown(state: State, row: Row) -> str:
         case Round():
             return f"## Round {subject.number}"
         case Turn():
-            parts = [f"### {turn_heading(subject)}", with_names(state, subject.text)]
+            parts = [f"### {turn_heading(subject)}", _demoted(with_names(state, subject.text))]
             return "\n\n".join(filter(None, [*parts, turn_ending(subject)]))
         case Receipt():
             return _action(subject)
         case Decision():
             return _decision(subject, "###")
     return ""
+
+
+def _demoted(text: str) -> str:
+    """A model's headings rank below the export's own. Its code is left alone."""
+    parts = text.split("```")
+    parts[::2] = [re.sub(r"(?m)^#{1,3}(?= )", "####", part) for part in parts[::2]]
+    return "```".join(parts)
 
 
 def turn_heading(turn: Turn) -> str:
@@ -54,6 +63,8 @@ def turn_ending(turn: Turn) -> str:
     """How the turn ended, unless it simply finished."""
     if turn.status == "done":
         return "[Cut off at the length limit.]" if turn.cut_off else ""
+    if turn.status == "open":
+        return "[Waiting for you to paste this seat’s reply.]"
     return f"[{turn.status.capitalize()}. {turn.error or ''}".strip() + "]"
 
 
@@ -64,7 +75,7 @@ def usage_line(usage: Usage) -> str:
 
 def _action(receipt: Receipt) -> str:
     action = receipt.action
-    actor = "Moot" if action.actor == SYSTEM else "The moderator"
+    actor = action.by or ("Moot" if action.actor == SYSTEM else "The moderator")
     stage = f" ({receipt.stage})" if receipt.stage else ""
     parts = [f"**{actor} {action.summary}**{stage}", action.quote and f"“{action.quote}”"]
     text = "\n\n".join(filter(None, [*parts, action.text]))
@@ -73,6 +84,10 @@ def _action(receipt: Receipt) -> str:
 
 def _decision(decision: Decision, level: str) -> str:
     status = "edited and approved" if decision.edits else decision.status
-    sections = [f"**{heading}:** {text}" for _, heading, text in decision.sections if text]
+    sections = [
+        f"**{heading}:**" + ("\n\n" if text.startswith("- ") else " ") + text
+        for _, heading, text in decision.sections
+        if text
+    ]
     notes = [f"*{note}*" for note in [*decision.caveats, decision.reason] if note]
     return "\n\n".join([f"{level} {decision.subject.capitalize()} ({status})", *sections, *notes])

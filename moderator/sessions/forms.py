@@ -1,40 +1,76 @@
 """Turning a flat HTML form into the same data that the API takes."""
 
+from dataclasses import replace
 from typing import Any
 
-from django.http import QueryDict
+from django.http import HttpRequest
 
 from moot.core.errors import Invalid
+from moot.readers import table
 
 _SEAT_FIELDS = ("name", "model", "stance", "expertise")
+_DEEPEST = 4
 
 
-def nested(form: QueryDict) -> dict[str, Any]:
-    """`budget.usd=2` becomes {"budget": {"usd": "2"}}, and a blank field becomes None."""
+def nested(request: HttpRequest) -> dict[str, Any]:
+    """`tasks.0.name=x` becomes {"tasks": [{"name": "x"}]}. A blank is None, or "" in a group."""
+    fields: dict[str, Any] = {
+        name: str(value).replace("\r\n", "\n").strip()
+        for name, value in request.POST.items()
+        if name != "csrfmiddlewaretoken"
+    }
+    for name, text in fields.items():
+        if text and name.rpartition(".")[2] == "offers":
+            fields[name] = _sheet(request.POST[name].encode(), "Pasted by you")
+    for name in request.FILES:
+        file = request.FILES.getlist(name)[0]
+        fields[name] = _sheet(file.read(table.MAX_BYTES + 1), file.name or "A file")
     data: dict[str, Any] = {}
-    for name, value in form.items():
-        if name == "csrfmiddlewaretoken":
-            continue
-        group, dot, key = name.partition(".")
-        text = str(value).replace("\r\n", "\n").strip() or None
-        if not dot:
-            data[name] = text
-        elif isinstance(data.setdefault(group, {}), dict):
-            data[group][key] = text
-        else:
-            raise Invalid("this key is given twice", (group,))
-    return data
+    for name, value in fields.items():
+        *groups, key = name.split(".", _DEEPEST)
+        place = data
+        for group in groups:
+            if not isinstance(place := place.setdefault(group, {}), dict):
+                raise Invalid("this key is given twice", (group,))
+        place[key] = value if groups else value or None
+    return {key: _with_lists(value) for key, value in data.items()}
 
 
-def spec_data(form: QueryDict) -> dict[str, Any]:
+def _sheet(data: bytes, name: str) -> object:
+    sheet, warnings = table.read_table(data, name)
+    return replace(sheet, warnings=warnings)
+
+
+def _with_lists(value: Any) -> Any:
+    """Numbered groups become a list, less the rows that were left blank."""
+    if not isinstance(value, dict):
+        return value
+    if all(key.isdecimal() for key in value):
+        rows = (value[key] for key in sorted(value, key=lambda key: (len(key), key)))
+        return [row for row in rows if not isinstance(row, dict) or any(row.values())]
+    return {key: _with_lists(inner) for key, inner in value.items()}
+
+
+def spec_data(request: HttpRequest) -> dict[str, Any]:
     """The home page's form, in which a blank field means the default."""
-    data = {key: value for key, value in nested(form).items() if value and key != "seat"}
+    data = {}
+    for key, value in nested(request).items():
+        value = {k: v for k, v in value.items() if v} if isinstance(value, dict) else value
+        if value and key != "seat":
+            data[key] = value
     if isinstance(options := data.get("options"), str):
         data["options"] = [line for line in options.splitlines() if line.strip()]
-    columns = [form.getlist(f"seat.{field}") for field in _SEAT_FIELDS]
+    columns = [request.POST.getlist(f"seat.{field}") for field in _SEAT_FIELDS]
     if seats := list(zip(*columns, strict=False)):
         data["seats"] = [
             {key: value for key, value in zip(_SEAT_FIELDS, seat, strict=True) if value.strip()}
             for seat in seats
         ]
     return data
+
+
+def on_a_form(error: Invalid) -> str:
+    """“plan.tasks[2].takes” as a person would point at it: “Tasks, row 3, takes”."""
+    path = error.path[1:] if error.path[:1] in (("trip",), ("plan",)) else error.path
+    place = ", ".join(f"row {key + 1}" if isinstance(key, int) else key for key in path)
+    return f"{place}: {error.problem}" if place else error.problem

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -17,6 +18,7 @@ from moderator.sessions.models import Job, Session
 from moderator.sessions.streams import broadcaster
 from moderator.sessions.submit import submit
 from moot.catalog import ENGINE
+from moot.core.errors import Refusal
 from moot.providers.hangup import Hangup
 
 _POLL_SECONDS = 0.1  # how soon a Stop from another process is noticed
@@ -62,10 +64,15 @@ class Keeper:
         ours = Job.objects.filter(session_id=self._only) if self._only else Job.objects.all()
         jobs.offer_again(ours)
         for job in jobs.expired(ours):
-            with suppress(Session.DoesNotExist):
+            try:
                 if step := ENGINE.steps(log.current_state(job.session)).get(job.key):
                     submit(job.session_id, step.lost(), actor=None)
                     broadcaster().discard(job.session_id, job.key)
+            except Session.DoesNotExist:
+                pass
+            except (Refusal, LookupError, ValueError):  # The other sessions must still go on.
+                logger.exception("Session %s cannot be read, so it is left.", job.session_id)
+                jobs.renew([job.pk], until=timezone.now() + timedelta(hours=1))
 
     def _loop(self) -> None:
         swept_at, failing = float("-inf"), False

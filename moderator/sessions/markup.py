@@ -61,8 +61,14 @@ _CLEANER = nh3.Cleaner(
 _BRACKETED = re.compile(rf"\\\((.{{1,{_MAX_FORMULA}}}?)\\\)|\\\[(.{{1,{_MAX_FORMULA}}}?)\\\]", re.S)
 
 
+# "$5k (US$)" and "$HOME/$USER": no formula ends on an open bracket or an operator.
+_UNFINISHED = re.compile(r"[/~=(–-]$|\([A-Z]{1,3}$")
+
+
 def _maths(latex: str, options: dict[str, Any]) -> str:
     display = "block" if options["display_mode"] else "inline"
+    if display == "inline" and _UNFINISHED.search(latex) and not re.search(r"[\\^_]", latex):
+        return f"${escape(latex)}$"
     if len(latex) <= _MAX_FORMULA:
         try:
             return convert(latex, display=display)

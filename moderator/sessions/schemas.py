@@ -52,7 +52,7 @@ class SessionObject(_Open):
     reason: str | None
     round: int
     seq: int
-    contentiousness: float
+    contentiousness: float | None
     turns: list[TurnObject]
     decisions: list[DecisionObject]
     readings: list[dict[str, Any]]

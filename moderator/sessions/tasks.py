@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import connection
 
 from moderator.accounts.endpoints import directory
+from moderator.accounts.webhook import webhook
 from moderator.sessions import jobs, log
 from moderator.sessions.dispatch import TASK
 from moderator.sessions.keeper import Keeper
@@ -45,6 +46,8 @@ def _run(job: Job, hangup: Hangup) -> None:
         hangup,
         publish=lambda delta: broadcaster().publish(job.session_id, delta),
         patience=Patience(settings.MOOT_THINKING_SECONDS, settings.MOOT_STALL_SECONDS),
+        session=str(job.session_id),
+        webhook=webhook(),
     )
     if connection.vendor == "postgresql":
         connection.close()  # A call can take minutes, and the server has only so many.

@@ -1,6 +1,7 @@
 // The live console. The socket says that something happened; the server renders what.
 
 import { restoreDrafts } from "./drafts.js";
+import "./stage.js";
 import { follow } from "./follow.js";
 import { setTitle } from "./inbox.js";
 import { addDelta, paint } from "./live.js";

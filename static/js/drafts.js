@@ -17,7 +17,7 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   const { elt, formData } = detail.requestConfig;
   if (!elt.matches("form") || detail.xhr.status >= 300) return;
   if (detail.xhr.getResponseHeader("HX-Redirect") === "/sign-in") return;
-  for (const field of elt.querySelectorAll("[data-draft]:not([data-lasting])")) {
+  for (const field of elt.querySelectorAll("[data-draft]")) {
     if (formData.get(field.name) !== field.value) continue; // typed on since it was sent
     localStorage.removeItem(key(field));
     field.value = "";

@@ -8,13 +8,19 @@ const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
 let following = !location.hash && document.getElementById("cursor").dataset.status !== "finished";
 let lastY = scrollY;
 
+let pointedAt = -Infinity;
+addEventListener("pointermove", ({ movementX, movementY, pointerType }) => {
+  if (pointerType === "mouse" && (movementX || movementY)) pointedAt = performance.now();
+});
+
 function inUse() {
-  const reaching = matchMedia("(hover: hover)").matches && document.querySelector(".turn button:hover");
+  const reaching = performance.now() - pointedAt < 2000 && document.querySelector(".turn button:hover");
   const typing = document.activeElement.matches("#transcript textarea");
   return reaching || typing || !getSelection().isCollapsed || document.querySelector("dialog[open]");
 }
 
 export function follow() {
+  if (document.querySelector(".on-stage")) return;
   if (following && !inUse()) toEnd();
   jump.hidden = gap() < 80 || !(following || running());
 }

@@ -58,7 +58,10 @@ export function paint() {
       finished.innerHTML = stream.html;
       element.dataset.rendered = stream.rendered;
     }
-    tail.textContent = withNames(stream.text.slice(stream.rendered));
+    const text = withNames(stream.text.slice(stream.rendered));
+    // Adding to the text, where replacing it would lose the reader's selection.
+    if (tail.firstChild && text.startsWith(tail.textContent)) tail.firstChild.appendData(text.slice(tail.textContent.length));
+    else tail.textContent = text;
     element.classList.add("begun");
     render(stream);
   }

@@ -43,12 +43,12 @@ def _turns(state: State, kind: str) -> list[Turn]:
 
 def _next_speaker(state: State, kind: str) -> str | None:
     spoken = {turn.seat for turn in _turns(state, kind)}
+    spoken |= {cue.seat for cue in state.owed if (cue.kind, cue.round) == (kind, state.round)}
     waiting = (seat for seat in state.seats.values() if not seat.muted and seat.name not in spoken)
     return next((seat.name for seat in waiting), None)
 
 
 def _failure(state: State, kind: str) -> Hold | None:
-    statuses = {turn.status for turn in _turns(state, kind)}
-    if "failed" in statuses and "done" not in statuses:
+    if {turn.status for turn in _turns(state, kind)} == {"failed"}:
         return Hold("failed", "turns", f"No seat could answer in round {state.round}.")
     return None

@@ -95,6 +95,8 @@ class Report(Command):
         if usage is None:
             written = self.text + self.thinking
             output = min(estimate_tokens(written), turn.call.max_tokens) if written else 0
+            if turn.call.effort or state.profiles[turn.call.model].thinks:
+                output = turn.call.max_tokens  # Reasoning may be hidden, and is still billed.
             usage = Usage(
                 input_tokens=turn.call.input_estimate, output_tokens=output, estimated=True
             )
@@ -108,19 +110,23 @@ class Report(Command):
         if self.fault:
             retry = None if text else _retry(state, turn, self.fault, now)
             return retry or [self._failed(_last_word(turn, self.fault))]
+        profile = state.profiles[turn.call.model]
+        roomier = profile.model_copy(update={"thinks": True})
+        learnt: list[Event] = []
+        if not profile.thinks and (thinking or (self.cut_off and not text)):
+            learnt.append(ModelProfiled(model=turn.call.model, profile=roomier))
         if text:
-            return [TurnFinished(turn=turn.id, text=text, thinking=thinking, cut_off=self.cut_off)]
+            finished = TurnFinished(
+                turn=turn.id, text=text, thinking=thinking, cut_off=self.cut_off
+            )
+            return [*learnt, finished]
         if not self.cut_off:
             return [self._failed("The model sent an empty reply.")]
         error = f"The model used all {turn.call.max_tokens:,} tokens before it wrote an answer."
-        profile = state.profiles[turn.call.model]
-        if profile.thinks or turn.call.effort:
-            return [self._failed(f"{error} Try a longer reply length, or another model.")]
-        roomier = profile.model_copy(update={"thinks": True})
-        return [
-            ModelProfiled(model=turn.call.model, profile=roomier),
-            self._failed(f"{error} A retry will leave it room to think."),
-        ]
+        if thinking and not (turn.cue.replaces or turn.cue.aside):
+            again = f"{error} Asked again, with room to think."
+            return [*learnt, TurnRetracted(turn=turn.id, error=again)]
+        return [*learnt, self._failed(f"{error} Retry, or give the seat another model.")]
 
     def _failed(self, error: str) -> Event:
         return TurnFailed(turn=self.turn, error=error, text=self.text, thinking=self.thinking)

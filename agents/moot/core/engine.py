@@ -12,7 +12,7 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Due, Feature, Forfeit, Format, Move, Need
 from moot.core.log import SYSTEM, Command, Event, Record
 from moot.core.models import Profile, Usage
-from moot.core.seats import ModelProfiled
+from moot.core.seats import AddSeat, ModelProfiled
 from moot.core.session import SessionOpened, StatusChanged
 from moot.core.spec import Spec
 from moot.core.state import Cue, Hold, State
@@ -37,7 +37,10 @@ class Change:
 class Engine:
     def __init__(self, features: Sequence[Feature], formats: Sequence[Format]) -> None:
         self.formats = {format_.name: format_ for format_ in formats}
-        self._features = {name: (*features, last) for name, last in self.formats.items()}
+        self._features = {
+            name: (*(f for f in features if not f.optional or type(f) in last.uses), last)
+            for name, last in self.formats.items()
+        }
         everything = [*features, *formats]
         self.events = _by_type(kind for feature in everything for kind in feature.events)
         commands = _by_type(kind for feature in everything for kind in feature.commands)
@@ -47,11 +50,11 @@ class Engine:
         return self._features[state.spec.format]
 
     def parse_spec(self, data: object) -> Spec:
-        spec = parse(Spec, data)
-        if spec.format not in self.formats:
-            hint = suggest(spec.format, self.formats)
-            raise Invalid(f"there is no format “{spec.format}”. {hint}", ("format",))
-        return spec
+        name = str(data.get("format", "debate")) if isinstance(data, dict) else "debate"
+        if not (format_ := self.formats.get(name.strip().lower())):
+            hint = suggest(name, self.formats)
+            raise Invalid(f"there is no format “{name[:40]}”. {hint}", ("format",))
+        return parse(format_.spec, data)
 
     def parse_command(self, data: object) -> Command:
         """A command from outside. Workers' reports cannot be made this way."""
@@ -72,9 +75,11 @@ class Engine:
     def open(
         self, spec: Spec, *, seed: int, profiles: Mapping[str, Profile], actor: str, now: datetime
     ) -> Change:
-        record = Record(1, now, actor, SessionOpened(spec=spec, seed=seed))
+        common = Spec(**{key: getattr(spec, key) for key in Spec.model_fields})
+        record = Record(1, now, actor, SessionOpened(spec=common, seed=seed))
         change = Change(self.fold([record]), [record])
         self._append(change, _introductions(change.state, profiles), SYSTEM, now)
+        self._append(change, self.formats[spec.format].opening(spec, now), actor, now)
         self._settle(change, now)
         return change
 
@@ -88,6 +93,10 @@ class Engine:
         profiles: Mapping[str, Profile] | None = None,
     ) -> Change:
         """Carry out a command, then start whatever it makes due."""
+        format_ = self.formats[state.spec.format]
+        known = any(type(command) in feature.commands for feature in self.features(state))
+        if not known or (format_.fixed_seats and isinstance(command, AddSeat)):
+            raise Conflict(f"A {format_.name} has no command “{command.type}”.")
         if state.status == "finished" and not command.when_finished:
             raise Conflict("This session is finished. Ask a follow-up question to reopen it.")
         if state.seq >= MAX_EVENTS and command.permission == "moderate":
@@ -96,6 +105,15 @@ class Engine:
         if events := command.decide(state, now):
             self._append(change, _introductions(state, profiles or {}), SYSTEM, now)
             self._append(change, events, actor, now)
+            self._settle(change, now)
+        return change
+
+    def disown(self, state: State, *, now: datetime) -> Change:
+        """Cut an imported session off from the original's approvals and bookings."""
+        change = Change(state)
+        for feature in self.features(state):
+            self._append(change, feature.disown(change.state), SYSTEM, now)
+        if change.records:
             self._settle(change, now)
         return change
 
@@ -129,7 +147,7 @@ class Engine:
             state = event.initial()
         if record.seq != state.seq + 1:
             raise ValueError(f"event {state.seq + 1} is missing")
-        state = event.apply(replace(state, seq=record.seq), record.at)
+        state = event.apply(replace(state, seq=record.seq, at=record.at), record.at)
         if action := event.action(state):
             action = replace(action, seq=record.seq, actor=record.actor)
             state = replace(state, actions=(*state.actions, action))
@@ -163,7 +181,7 @@ class Engine:
             return instead
         if isinstance(due, Draft):
             return _start(state, due, instead)
-        return due if isinstance(due, Hold) else [due]
+        return [due] if isinstance(due, Event) else due
 
     def _draft(self, state: State, cue: Cue) -> Draft:
         draft = first_draft(state, cue)

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
 from moot.core.drafts import Draft
 from moot.core.log import Command, Event
+from moot.core.spec import Spec
 from moot.core.state import Cue, Hold, State
 from moot.core.steps import Step
 from moot.core.transcript import Row
 
-Move = Cue | Event | Hold
-Due = Draft | Event | Hold
+Move = Cue | Event | list[Event] | Hold
+Due = Draft | Event | list[Event] | Hold
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Feature:
     events: ClassVar[tuple[type[Event], ...]] = ()
     commands: ClassVar[tuple[type[Command], ...]] = ()
     templates: ClassVar[dict[str, str]] = {}  # place in the console -> template
+    optional: ClassVar[bool] = False  # it takes part only in the formats that name it
 
     def observe(self, state: State, event: Event) -> State:
         """Update this feature's slice after any event, another feature's included."""
@@ -72,11 +75,26 @@ class Feature:
         """Its fields in the session object."""
         return {}
 
+    def view(self, state: State) -> dict[str, Any]:
+        """What its templates need, by name."""
+        return {}
+
+    def disown(self, state: State) -> Sequence[Event]:
+        """What cuts an imported copy off from whatever is live in the original."""
+        return ()
+
 
 class Format(Feature):
     """A feature whose `plan` is the rules of the meeting. It is asked last and always answers."""
 
     name: ClassVar[str]
+    spec: ClassVar[type[Spec]] = Spec
+    uses: ClassVar[tuple[type[Feature], ...]] = ()
+    fixed_seats: ClassVar[bool] = False  # each has its own job, so none can be added
+
+    def opening(self, spec: Any, now: datetime) -> Sequence[Event]:
+        """The keys that its `spec` adds, as events. The log's first event has only the rest."""
+        return ()
 
     def plan(self, state: State) -> Move:
         raise NotImplementedError

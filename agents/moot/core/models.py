@@ -9,6 +9,7 @@ from moot.core.values import ANY_CASE, Dollars, Frozen, Input, Line, Tokens
 
 MANUAL = "manual"
 SMALLEST_CONTEXT = 1024
+SEARCH_USD = 0.01  # what Anthropic and OpenAI each charge for one web search
 
 Effort = Annotated[Literal["low", "medium", "high"], ANY_CASE]
 
@@ -25,8 +26,11 @@ ModelName = Annotated[Line, AfterValidator(_model_name)]
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs high, as the budget and the context both need: English runs near 4 bytes a token."""
-    return len(text.encode()) // 3 + 1
+    """Errs high, as the budget and the context both need.
+
+    English runs near 4 bytes a token, and some tokenizers give each digit its own.
+    """
+    return (len(text.encode()) + 3 * sum(map(text.count, "0123456789"))) // 3 + 1
 
 
 class Usage(Frozen):
@@ -36,6 +40,7 @@ class Usage(Frozen):
     output_tokens: Tokens = 0
     cache_read_tokens: Tokens = 0
     cache_write_tokens: Tokens = 0
+    searches: Tokens = 0
     usd: Dollars | None = 0.0
     estimated: bool = False
 
@@ -49,6 +54,7 @@ class Usage(Frozen):
             output_tokens=self.output_tokens + other.output_tokens,
             cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
             cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            searches=self.searches + other.searches,
             usd=None if self.usd is None or other.usd is None else self.usd + other.usd,
             estimated=self.estimated or other.estimated,
         )
@@ -73,6 +79,7 @@ class Profile(Frozen):
     context: int = Field(default=32_768, ge=SMALLEST_CONTEXT)
     prices: tuple[Price, ...] = ()
     thinks: bool = False
+    searches: bool = False
 
     def cost(self, usage: Usage) -> float | None:
         if not usage.tokens:
@@ -81,17 +88,22 @@ class Profile(Frozen):
             return None
         read, written = usage.cache_read_tokens, usage.cache_write_tokens
         return (
-            max(usage.input_tokens - read - written, 0) * price.input
-            + read * (price.input if price.cache_read is None else price.cache_read)
-            + written * (price.input if price.cache_write is None else price.cache_write)
-            + usage.output_tokens * price.output
-        ) / 1e6
+            usage.searches * SEARCH_USD
+            + (
+                max(usage.input_tokens - read - written, 0) * price.input
+                + read * (price.input if price.cache_read is None else price.cache_read)
+                + written * (price.input if price.cache_write is None else price.cache_write)
+                + usage.output_tokens * price.output
+            )
+            / 1e6
+        )
 
-    def most_it_costs(self, input_tokens: int, output_tokens: int) -> float | None:
+    def most_it_costs(self, input_tokens: int, output_tokens: int, searches: int) -> float | None:
         if not (price := self._price(input_tokens)):
             return None
         dearest_input = max(price.input, price.cache_write or 0)
-        return (input_tokens * dearest_input + output_tokens * price.output) / 1e6
+        for_tokens = (input_tokens * dearest_input + output_tokens * price.output) / 1e6
+        return for_tokens + searches * SEARCH_USD
 
     def _price(self, input_tokens: int) -> Price | None:
         reached = [price for price in self.prices if price.above < max(input_tokens, 1)]
@@ -114,6 +126,7 @@ class StatedProfile(Input):
             context=self.context or profile.context,
             prices=(Price(**self.price.model_dump()),) if self.price else profile.prices,
             thinks=profile.thinks,
+            searches=profile.searches,
         )
 
 

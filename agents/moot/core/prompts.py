@@ -26,6 +26,7 @@ class Request:
     history: tuple[Message, ...]
     closing: str
     sections: tuple[str, ...] = ()
+    pattern: str | None = None
 
     @property
     def model_id(self) -> str:
@@ -74,12 +75,13 @@ def request_for(state: State, turn: Turn) -> Request:
     for part in parts:
         _append(history, Message(part.role, _text(state, part)))
     task, limit = turn.cue.task, f"Use at most {turn.call.words} words."
-    if turn.cue.sections:  # Its task ends in a form, which small models follow only if it is last.
-        task = f"{limit} {task}"
+    if turn.cue.sections or turn.cue.pattern:  # Small models follow a form only if it is last.
+        task = limit + ("\n\n" if turn.cue.pattern else " ") + task
     elif not turn.cue.continues:
         task = f"{task} {limit}"
     closing = "\n\n".join([*turn.prompt.briefs, task])
-    return Request(turn.call, system.text, tuple(history), closing, turn.cue.sections)
+    cue = turn.cue
+    return Request(turn.call, system.text, tuple(history), closing, cue.sections, cue.pattern)
 
 
 def _parts(state: State, turn: Turn) -> list[Part]:

@@ -108,8 +108,9 @@ class Session(Feature):
             "status": state.status,
             "reason": state.hold.reason or None,
             "round": state.round,
-            "rounds": state.last_round,
+            "rounds": None if state.open_ended else state.last_round,
             "seq": state.seq,
+            "contentiousness": None,
             "readings": [],
             "plan": None,
         }

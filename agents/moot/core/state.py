@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from moot.core.errors import Invalid
 from moot.core.models import MANUAL, Effort, Profile, Usage, estimate_tokens
-from moot.core.spec import CLERK, Length, Spec
+from moot.core.spec import CLERK, MAX_ROUNDS, Length, Spec
 from moot.core.values import Frozen, suggest
 
 Status = Literal["running", "waiting", "paused", "finished", "failed"]
@@ -16,6 +16,7 @@ TurnStatus = Literal["open", "streaming", "done", "failed", "stopped", "retracte
 Role = Literal["system", "user", "assistant"]
 
 S = TypeVar("S")
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,11 @@ class Cue(Frozen):
     cause: int | None = None  # the seq of the event that it answers, or sums up to
     replaces: str | None = None
     continues: str | None = None
+    piece: tuple[str, int, int] | None = None  # of a turn too long to be summed up at once
     words: int | None = None  # in place of the seat's own length
     sections: tuple[str, ...] = ()  # headings that the reply should have, in order
+    pattern: str | None = None  # the reply's form, for samplers that can enforce one; ¶ is prose
+    search: bool = False  # it may search the web, if its model can
 
 
 class Part(NamedTuple):
@@ -71,6 +75,7 @@ class Call(Frozen):
     words: int
     input_estimate: int
     max_tokens: int
+    searches: int = 0  # how many web searches it may make
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,7 @@ class Hold:
 
 @dataclass(frozen=True)
 class Action:
-    """Something that the moderator did, as the transcript tells it."""
+    """Something that was done, as the transcript tells it."""
 
     summary: str
     text: str = ""
@@ -138,6 +143,7 @@ class Action:
     reaches: Literal["nobody", "seats", "everyone", "own turn"] = "nobody"
     seat: str | None = None  # narrows `reaches` to one
     setting: str | None = None  # a later action on the same setting replaces it
+    by: str | None = None  # the seat that did it, where the moderator did not
     seq: int = 0
     actor: str = ""
 
@@ -151,6 +157,7 @@ class State:
     seats: Mapping[str, Seat]
     last_round: int
     seq: int = 0
+    at: datetime = _NEVER  # of the last event
     hold: Hold = Hold("running")
     profiles: Mapping[str, Profile] = field(default_factory=dict)
     turns: Mapping[str, Turn] = field(default_factory=dict)
@@ -169,6 +176,10 @@ class State:
     @property
     def round(self) -> int:
         return len(self.round_starts)
+
+    @property
+    def open_ended(self) -> bool:
+        return self.last_round >= MAX_ROUNDS
 
     @property
     def under_way(self) -> list[Turn]:

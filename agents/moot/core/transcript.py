@@ -75,7 +75,8 @@ def _receipt(
 
 
 def _carries(turn: Turn, action: Action) -> bool:
-    if turn.cue.aside:
+    unsent = turn.status == "failed" and not turn.usage.tokens
+    if turn.cue.aside or unsent or (turn.cue.continues and action.setting and not action.seat):
         return False
     if action.reaches == "own turn":
         return turn.cue.cause == action.seq

@@ -1,5 +1,6 @@
 """A turn's life, and the moderator's hand in it: answer, stop, skip, redo, continue."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -10,13 +11,20 @@ from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.models import MANUAL
+from moot.core.spec import CLERK
 from moot.core.state import Action, Call, Cue, Hold, Prompt, State, Turn, TurnStatus
 from moot.core.values import Line, LongText, Name
 
 _CONTINUE = (
-    "Your turn was cut off at the length limit. Go on from exactly where it stopped, "
-    "without repeating anything, and finish briefly. It ended with: …{ending}"
+    "Your turn was cut off at the length limit. Write its unfinished sentence again from the "
+    "start, go on from there, and finish briefly. That sentence began: {fragment}"
 )
+_SENTENCE_START = re.compile(r"(?<=[.!?。])\s+|\n")
+_THINKING = re.compile(r"\s*<think>(.*?)</think>\s*(?=\S)", re.DOTALL)
+
+
+def _fragment(text: str) -> str:
+    return _SENTENCE_START.split(text)[-1]
 
 
 def _ended(state: State, turn_id: str, at: datetime, status: TurnStatus, **changes: Any) -> State:
@@ -122,8 +130,9 @@ class ContinuationAsked(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         turn = state.turns[self.turn]
-        task = _CONTINUE.format(ending=" ".join(turn.text[-200:].split()))
-        changes = {"task": task, "continues": turn.id, "replaces": None, "sections": ()}
+        task = _CONTINUE.format(fragment=_fragment(turn.text)[:400])
+        changes: dict[str, Any] = {"task": task, "continues": turn.id, "replaces": None}
+        changes |= {"sections": (), "pattern": None}
         owed = (*state.owed, turn.cue.model_copy(update=changes))
         return replace(state.with_turn(turn.id), owed=owed)
 
@@ -137,6 +146,19 @@ def _turn_in(state: State, turn_id: str, verb: str, *statuses: TurnStatus) -> Tu
     if turn.status not in statuses:
         raise Conflict(f"{turn.seat}’s turn {turn.id} is {turn.status}, so it cannot be {verb}.")
     return turn
+
+
+def superseded(state: State, turn: Turn) -> bool:
+    """The clerk summed up here, and the discussion has gone on since."""
+    sums_up = turn.seat == CLERK and turn.cue.cause is None
+    return sums_up and (not state.closed or turn.started < state.closed_at)
+
+
+def _can_speak_again(state: State, turn: Turn) -> None:
+    if superseded(state, turn):
+        raise Conflict("The discussion has gone on since that was written.")
+    if state.seat(turn.seat).muted:
+        raise Conflict(f"{turn.seat} is muted. Unmute the seat first.")
 
 
 class Answer(Command):
@@ -156,7 +178,9 @@ class Answer(Command):
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         turn = _turn_in(state, self.turn, "answered", "open")
-        return [TurnFinished(turn=turn.id, text=self.text, belief=self.belief)]
+        thought = _THINKING.match(self.text)
+        text, thinking = (self.text[thought.end() :], thought[1]) if thought else (self.text, "")
+        return [TurnFinished(turn=turn.id, text=text, thinking=thinking, belief=self.belief)]
 
 
 class Stop(Command):
@@ -184,6 +208,7 @@ class Retry(Command):
     def decide(self, state: State, now: datetime) -> list[Event]:
         statuses: list[TurnStatus] = ["open", "streaming", "done", "failed", "stopped"]
         turn = rest = _turn_in(state, self.turn, "redone", *statuses)
+        _can_speak_again(state, turn)
         events: list[Event] = [TurnRetracted(turn=turn.id)]
         while following := _continuation(state, rest):
             events.append(TurnRetracted(turn=following.id, redo=False))
@@ -197,6 +222,7 @@ class Continue(Command):
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         turn = _turn_in(state, self.turn, "continued", "done")
+        _can_speak_again(state, turn)
         if not can_continue(state, turn):
             raise Conflict(f"{turn.seat}’s turn {turn.id} has nothing left to continue.")
         return [ContinuationAsked(turn=turn.id)]
@@ -215,8 +241,15 @@ def can_continue(state: State, turn: Turn) -> bool:
 
 def whole_text(state: State, turn: Turn) -> str:
     """A turn's text, joined to the turns that it continues."""
-    earlier = turn.cue.continues
-    return f"{whole_text(state, state.turns[earlier])} {turn.text}" if earlier else turn.text
+    if not turn.cue.continues:
+        return turn.text
+    earlier, text = whole_text(state, state.turns[turn.cue.continues]), turn.text
+    fragment = _fragment(earlier)
+    if (repeated := fragment.find(text[:12])) >= 0 and len(text) > len(fragment) - repeated:
+        return earlier.removesuffix(fragment[repeated:]) + text
+    if text[:1] in ",.;:)" or (earlier[-1:] + text[:1]).isdecimal():
+        return earlier + text
+    return earlier + ("\n" if text[:1].isupper() or text[:1] in "#*-" else " ") + text
 
 
 def next_turn_id(state: State) -> str:

@@ -26,17 +26,17 @@ class Frozen(BaseModel):
 class Input(Frozen):
     """Data that a person wrote, where a misspelt key deserves a suggestion."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, serialize_by_alias=True)
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                hint = suggest(str(key), cls.model_fields)
-                raise PydanticCustomError(
-                    "unknown_key", "unknown key. {hint}", {"hint": hint, "key": str(key)[:80]}
-                )
+            if key not in known:
+                shown = str(key)[:80].encode(errors="replace").decode()
+                context = {"hint": suggest(shown, known), "key": shown}
+                raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
         return data
 
 
@@ -84,7 +84,9 @@ def _storable(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    if not (words := text.split()):
+        raise ValueError("this cannot be empty")
+    return " ".join(words)
 
 
 def _lowered(value: object) -> object:
@@ -108,5 +110,6 @@ Name = Annotated[str, _length(40), AfterValidator(_storable), AfterValidator(_on
 Line = Annotated[str, _length(300), AfterValidator(_storable), AfterValidator(_one_line)]
 Text = Annotated[str, _length(20_000), AfterValidator(_storable)]
 LongText = Annotated[str, _length(200_000), AfterValidator(_storable)]
+Link = Annotated[str, Field(max_length=2000, pattern=r"^https?://\S+$")]
 Tokens = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
 Dollars = Annotated[float, Field(ge=0, le=10**9), NUMERIC]

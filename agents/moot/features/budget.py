@@ -67,8 +67,8 @@ def _shortfall(state: State, cap: Cap, calls: list[Call]) -> str | None:
     if cap.tokens is not None and tokens > cap.tokens:
         return f"{tokens:,} tokens, past the budget of {cap.tokens:,}"
     usd = _spent_usd(state) + sum(
-        state.profiles[call.model].most_it_costs(call.input_estimate, call.max_tokens) or 0
-        for call in calls
+        state.profiles[c.model].most_it_costs(c.input_estimate, c.max_tokens, c.searches) or 0
+        for c in calls
     )
     if cap.usd is not None and usd > cap.usd:
         return f"{dollars(usd)}, past the budget of {dollars(cap.usd)}"
@@ -118,6 +118,19 @@ class Budget(Feature):
         if in_flight:
             return Hold("running")
         return Hold("paused", "budget", f"The next turn could bring the total to {shortfall}.")
+
+    def view(self, state: State) -> dict[str, Any]:
+        """A cap to offer once this one is reached."""
+        cap, largest = (
+            cap_of(state),
+            max((t.call.max_tokens for t in state.turns.values()), default=0),
+        )
+        if state.hold.cause != "budget":
+            return {"suggested": cap}
+        tokens = None if cap.tokens is None else round(2 * cap.tokens + 10 * largest + 10_000, -3)
+        return {
+            "suggested": Cap(tokens=tokens, usd=cap.usd if cap.usd is None else 2 * cap.usd + 0.5)
+        }
 
     def describe(self, state: State) -> dict[str, Any]:
         unpriced = [model for model, profile in state.profiles.items() if not profile.prices]

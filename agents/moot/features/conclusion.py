@@ -1,10 +1,10 @@
 """Ending the rounds, the outcome, and what reopens a session after it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from moot.core.drafts import Draft
+from moot.core.drafts import AGAIN, Draft, Entry
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
@@ -16,6 +16,7 @@ from moot.features.decisions import Decision, DecisionWithdrawn, decisions
 from moot.features.notes import NoteSent, Sent
 
 CONCLUSION = "conclusion"
+_REPEATED = 1_500
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,26 @@ def _standing(state: State) -> Decision | None:
     return standing[-1] if standing else None
 
 
+def reopened_with(state: State) -> str | None:
+    """What the moderator has said to everyone since the last conclusion, to put next to a task."""
+    earlier = decisions(state, CONCLUSION)
+    since = earlier[-1].opened if earlier else state.seq
+    said = [note for seq, note in state.get(Sent).notes if seq > since and note.to is None]
+    if not said:
+        return None
+    words = "\n".join(note.text for note in said)
+    if len(words) > _REPEATED:
+        words = "(Their words are above.)"
+    if said[0].kind == "rejection":
+        return f"The moderator rejected the last conclusion, because:\n{words}"
+    return f"The moderator reopened the meeting with a follow-up:\n{words}"
+
+
+def _as_edited(decision: Decision) -> str:
+    sections = (f"{heading}: {text}" for _, heading, text in decision.sections if text)
+    return "\n".join(["The moderator edited the conclusion, and approved it as:", *sections])
+
+
 class Conclude(Command):
     type: Literal["conclude"] = "conclude"
 
@@ -48,6 +69,7 @@ class Conclude(Command):
 
 
 class Conclusion(Feature):
+    optional = True
     commands = (Conclude,)
     templates = {"bar": "features/conclusion/bar.html"}
 
@@ -74,15 +96,16 @@ class Conclusion(Feature):
         return None
 
     def brief(self, state: State, draft: Draft) -> Draft:
-        if draft.cue.kind != CONCLUSION or draft.cue.continues:
+        if draft.cue.aside or draft.cue.sealed:
             return draft
-        earlier = decisions(state, CONCLUSION)
-        since = earlier[-1].opened if earlier else state.seq
-        if any(seq > since and note.to is None for seq, note in state.get(Sent).notes):
-            return draft.with_brief(
-                "The moderator reopened the meeting after the last conclusion. "
-                "This one must answer what they said then."
-            )
+        edited = [
+            Entry.of_text(decision.approved, _as_edited(decision))
+            for decision in decisions(state, CONCLUSION)
+            if decision.edits
+        ]
+        draft = replace(draft, history=(*draft.history, *edited))
+        if reopened_with(state):  # The first question must not come after the new one.
+            draft = replace(draft, briefs=tuple(b for b in draft.briefs if not b.startswith(AGAIN)))
         return draft
 
     def outcome(self, state: State) -> dict[str, Any] | None:

@@ -89,6 +89,7 @@ class SetContentiousness(Command):
 
 
 class Dial(Feature):
+    optional = True
     events = (ContentiousnessSet,)
     commands = (SetContentiousness,)
     templates = {"panel": "features/dial/panel.html"}

@@ -8,12 +8,15 @@ from dataclasses import replace
 
 from moot.core.drafts import Draft, Entry, first_draft
 from moot.core.feature import Due, Feature, Forfeit
-from moot.core.models import MANUAL
+from moot.core.models import MANUAL, estimate_tokens
+from moot.core.prompts import quoted
 from moot.core.spec import CLERK
 from moot.core.state import Cue, Hold, Part, State, Turn
 from moot.core.turns import awaited
+from moot.core.visibility import alias
 
 SUMMARY = "summary"
+_SMALLEST_PIECE = 200
 
 _TASK = (
     "Summarise the discussion above for speakers who will no longer see it. Give each speaker's "
@@ -36,7 +39,10 @@ def _summaries(state: State) -> list[Turn]:
         for turn in turns
         if turn.cue.kind == SUMMARY
         and turn.status == "done"
-        and not any(r.ended <= _covers(turn) and r.changed > turn.started for r in retracted)
+        and not any(
+            r.ended <= _covers(turn) + bool(turn.cue.piece) and r.changed > turn.started
+            for r in retracted
+        )
     ]
 
 
@@ -62,6 +68,11 @@ def _summary_draft(state: State, draft: Draft) -> Draft:
     history = [
         e for e in draft.history if not e.part.turn or state.turns[e.part.turn].ended <= covers
     ]
+    if piece := draft.cue.piece:
+        turn = state.turns[piece[0]]
+        label = f"Part of what {alias(state, turn.seat)} said in round {turn.round}"
+        history = [entry for entry in history if entry.part.turn != turn.id]
+        history.append(Entry.of_text(turn.ended, quoted(label, turn.text[piece[1] : piece[2]])))
     draft = replace(draft, history=tuple(history))
     earlier = _summaries(state)
     return _shortened(state, draft, earlier[-1]) if earlier else draft
@@ -83,6 +94,11 @@ def _summary_cue(state: State, draft: Draft) -> Cue | None:
         words=max(40, min(600, draft.profile.context // 32)),
     )
     clerk_room = _summary_draft(state, first_draft(state, cue)).spare_tokens
+    first, earlier = turns[0][0], _summaries(state)
+    begun = earlier[-1].cue.piece if earlier else None
+    start = begun[2] if begun and begun[0] == first.id else 0
+    if start or turns[0][1] + 16 > clerk_room:
+        return _piece_cue(cue, first, start, clerk_room - 50)
     left, covers = sum(tokens for _, tokens in turns), turns[0][0].ended
     for turn, tokens in turns:
         clerk_room -= tokens + 16  # a seat's own turns gain a label
@@ -90,6 +106,17 @@ def _summary_cue(state: State, draft: Draft) -> Cue | None:
             break
         left, covers = left - tokens, turn.ended
     return cue.model_copy(update={"cause": covers})
+
+
+def _piece_cue(cue: Cue, turn: Turn, start: int, room: int) -> Cue | None:
+    text = turn.text[start : start + 3 * max(room, 0)]
+    while text and estimate_tokens(quoted("", text)) > room:
+        text = text[: len(text) * 9 // 10]
+    end = start + len(text)
+    if end < len(turn.text) and len(text) < _SMALLEST_PIECE:
+        return None
+    covers = turn.ended if end == len(turn.text) else turn.ended - 1
+    return cue.model_copy(update={"cause": covers, "piece": (turn.id, start, end)})
 
 
 class Memory(Feature):

@@ -120,7 +120,8 @@ def _from_moderator(state: State, note: NoteSent, text: str) -> str:
     glosses = [
         f"\n({name} is {alias(state, name)}.)"
         for name in state.seats
-        if state.spec.anonymous and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", note.text)
+        if state.spec.anonymous
+        and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", f"{note.text} {note.quote}")
     ]
     return f"The moderator says to {audience}:\n{text}{''.join(glosses)}"
 

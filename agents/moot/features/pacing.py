@@ -9,7 +9,13 @@ from moot.core.drafts import Draft
 from moot.core.errors import Conflict
 from moot.core.feature import Due, Feature
 from moot.core.log import Command, Event
-from moot.core.session import RoundsClosed, RoundsReopened, RoundStarted, SessionOpened
+from moot.core.session import (
+    RoundsClosed,
+    RoundsReopened,
+    RoundStarted,
+    SessionOpened,
+    StatusChanged,
+)
 from moot.core.spec import Pace
 from moot.core.state import Action, Hold, State
 
@@ -110,6 +116,8 @@ class Pacing(Feature):
                 return state.put(Tempo(pace=event.spec.pace))
             case RoundStarted():
                 return state.put(replace(state.get(Tempo), released=False))
+            case StatusChanged(status="finished"):
+                return state.put(replace(state.get(Tempo), paused=False))
             case RoundsReopened():
                 return state.put(replace(state.get(Tempo), released=True))
             case RoundsClosed():  # "Conclude now" means now, even during a pause.
@@ -123,7 +131,7 @@ class Pacing(Feature):
             unfinished = isinstance(due, Hold) and due.status != "finished"
             if between_rounds or unfinished or isinstance(due, Draft | CallRepeated):
                 return _PAUSED
-        if between_rounds and tempo.pace == "round" and not tempo.released:
+        if between_rounds and not state.open_ended and tempo.pace == "round" and not tempo.released:
             return Hold("waiting", "round", f"Round {state.round} is over. Go on when ready.")
         return None
 

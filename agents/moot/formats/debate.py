@@ -4,6 +4,8 @@ from moot.blocks.rounds import rounds, sealed
 from moot.blocks.verdict import verdict
 from moot.core.feature import Format, Move
 from moot.core.state import State
+from moot.features.conclusion import Conclusion, reopened_with
+from moot.features.dial import Dial
 
 OPENING = (
     "Give your opening statement. Start with your answer to the question, "
@@ -14,6 +16,9 @@ REBUTTAL = (
     "Give your rebuttal. Take the strongest point made against your position and answer it "
     "with something new. If an argument has changed your mind, say which."
 )
+
+FOLLOW_UP = "Answer that directly, from your own position. Do not repeat what you said before."
+ANEW = "The new conclusion must answer that, and not repeat the last one."
 
 CONCLUSION = """\
 Write the conclusion of the debate for someone who has not read it. \
@@ -27,6 +32,10 @@ Dissent: <who still disagrees and why, and what would settle it>"""
 
 class Debate(Format):
     name = "debate"
+    uses = (Dial, Conclusion)
 
     def plan(self, state: State) -> Move:
-        return sealed(state, OPENING) or rounds(state, REBUTTAL) or verdict(state, CONCLUSION)
+        rebuttal, conclusion = REBUTTAL, CONCLUSION
+        if words := reopened_with(state):
+            rebuttal, conclusion = f"{words}\n\n{FOLLOW_UP}", f"{words}\n\n{ANEW} {CONCLUSION}"
+        return sealed(state, OPENING) or rounds(state, rebuttal) or verdict(state, conclusion)

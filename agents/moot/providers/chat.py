@@ -1,5 +1,6 @@
 """Chat Completions, as OpenAI-compatible servers speak it."""
 
+import os
 import time
 from contextlib import suppress
 from functools import cached_property
@@ -36,9 +37,20 @@ class Chat(Provider):
             api_key=self.connection.key or "none",
             base_url=self.api_url,
             max_retries=0,
+            default_headers=self._own_headers(),
             timeout=options["timeout"],
             http_client=openai.DefaultHttpxClient(**options),
         )
+
+    def _own_headers(self) -> dict[str, Any]:
+        """The SDK adds headers from the environment that are meant for OpenAI alone."""
+        if self.connection.name == "openai":
+            return {}
+        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+        names = [line.partition(":")[0].strip() for line in lines if ":" in line]
+        names = [name for name in names if name.lower() != "authorization"]
+        omitted = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *names], openai.omit)
+        return {**omitted, "Authorization": f"Bearer {self.connection.key or 'none'}"}
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
         reason, usage = None, None
@@ -49,7 +61,7 @@ class Chat(Provider):
                 for choice in chunk.choices or ():
                     reason = choice.finish_reason or reason
                     yield from _pieces(choice.delta)
-        if reason:
+        if reason or (usage and usage.output_tokens):  # Some servers end with the usage alone.
             yield End(reason == "length", usage)
         if reason in ("content_filter", "error"):
             raise ProviderError(f"{self.connection.name} ended the reply: {reason}.", billed=True)

@@ -126,9 +126,8 @@ class Directory:
             pool = named or self.defaults() or [MANUAL]
         elif not (pool := self.defaults() or named):
             raise Invalid(
-                "no model is set up. Add a key or download a small model in Settings, "
-                "or run `moot doctor`",
-                ("model",),
+                "no model is set up. Download a small one, or add a key: "
+                "the home page has both, and “moot doctor” shows what was found"
             )
         turns = cycle(pool)
         seats = [s if s.model else s.model_copy(update={"model": next(turns)}) for s in spec.seats]

@@ -48,6 +48,8 @@ def explained(connection: Connection, sdk: Any) -> Iterator[None]:
         if isinstance(cause, httpx2.TimeoutException):
             raise ProviderError(f"{name} did not answer in time.", billed=True) from None
         raise ProviderError(f"The connection to {name} dropped.", billed=True) from None
+    except httpx2.InvalidURL:
+        raise ProviderError(f"{connection.address} is not a valid address for {name}.") from None
     except sdk.APIError as error:
         raise refusal(connection, 200, error.body or error.message) from None
     except (ValueError, TypeError, AttributeError):
@@ -63,19 +65,22 @@ def refusal(
     said = " ".join(connection.redact(said).split())[:300]
     detail = f" It said: “{said}”" if said else ""
     if billed:
-        status = next((_STATUS_OF_CODE[code] for code in codes if code in _STATUS_OF_CODE), 400)
+        stated = (int(code) if re.fullmatch(r"[45]\d\d", code) else None for code in codes)
+        status = next(filter(None, [*stated, *map(_STATUS_OF_CODE.get, codes)]), 400)
     clues = " ".join([*codes, said])
     if status == 402 or _NO_CREDIT.search(clues):
         return ProviderError(f"Your {name} account is out of credit or quota.{detail}")
     if status == 401:
         # Its message is left out, since it may quote part of the key.
-        return ProviderError(f"{name} rejected the API key (401). Check the key in Settings.")
+        return ProviderError(f"{name} rejected the API key (401). Save a new one in Settings.")
     if status == 429:
         return ProviderError(f"{name} hit a rate limit.", "rate", wait=_wait(headers or {}))
     if status == 413 or _TOO_LONG.search(clues):
         return ProviderError(f"The request is too long for the model.{detail}", "context")
     if status == 404:
-        return ProviderError(f"{name} has no such model or address (404).{detail}")
+        bare = connection.kind == "chat" and not connection.base_url.endswith("/v1")
+        hint = " Most addresses end in /v1." * bare
+        return ProviderError(f"{name} has no such model or address (404).{hint}{detail}")
     if status >= 500 or status == 408:
         message = f"{name} is overloaded or failing ({status}).{detail}"
         return ProviderError(message, "busy", wait=_wait(headers or {}), billed=billed)

@@ -94,14 +94,17 @@ class Local(Provider):
 
 def _shape(request: Request) -> str:
     """Small models ignore a word limit and headings, so the sampler enforces both."""
-    sentence = r"\p{L}([^\n.!?。]|\.[0-9]){8,}[.!?。]"
+    # No colon near the start, where a model would put a name. Every repeat has a bound.
+    sentence = r"\p{L}[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
 
     def prose(least: int, most: int) -> str:
         return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
 
     sentences = request.call.words // 20
+    if request.pattern:
+        return request.pattern.replace("¶", prose(1, 2))
     if not request.sections:
-        return prose(2, sentences)
+        return rf"((Yes|No)\. )?{prose(2, sentences)}"
     first, *rest = request.sections
     bodies = [f"{name}: {prose(1, (sentences - 1) // len(rest))}" for name in rest]
     return r"\n\n".join([f"{first}: {sentence}", *bodies])

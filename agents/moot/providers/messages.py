@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import anthropic
-from anthropic.types import MessageParam, TextBlockParam
+from anthropic.types import MessageParam, TextBlockParam, WebSearchTool20250305Param
 
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
@@ -36,6 +36,9 @@ class Messages(Provider):
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
         effort = request.call.effort
+        search = WebSearchTool20250305Param(
+            type="web_search_20250305", name="web_search", max_uses=request.call.searches
+        )
         counts: dict[str, int] = {}
         reason = None
         with explained(self.connection, anthropic):
@@ -46,6 +49,7 @@ class Messages(Provider):
                     system=request.system,
                     messages=_messages(request),
                     output_config={"effort": effort} if effort else anthropic.omit,
+                    tools=[search] if request.call.searches else anthropic.omit,
                     stream=True,
                 )
             with stream:
@@ -74,7 +78,8 @@ class Messages(Provider):
     def profile(self, model_id: str) -> Profile:
         claude = model_id.startswith("claude-")
         fallback = Profile(context=200_000, thinks=True) if claude else Profile()
-        return listed_profile(model_id, fallback, provider_id="anthropic")
+        profile = listed_profile(model_id, fallback, provider_id="anthropic")
+        return profile.model_copy(update={"searches": claude})
 
 
 def _messages(request: Request) -> list[MessageParam]:
@@ -91,7 +96,10 @@ def _messages(request: Request) -> list[MessageParam]:
 
 def _counts(usage: object) -> dict[str, int]:
     """Counts are cumulative, and a later event may leave out one that it does not change."""
-    return {key: count for key in _COUNTS if (count := getattr(usage, key, None))}
+    counts = {key: getattr(usage, key, 0) for key in _COUNTS}
+    tools = getattr(usage, "server_tool_use", None)
+    counts["searches"] = getattr(tools, "web_search_requests", 0)
+    return {key: count for key, count in counts.items() if count}
 
 
 def _usage(counts: dict[str, int]) -> Usage | None:
@@ -103,4 +111,5 @@ def _usage(counts: dict[str, int]) -> Usage | None:
         output_tokens=output,
         cache_read_tokens=read,
         cache_write_tokens=written,
+        searches=counts.get("searches", 0),
     )

@@ -1,5 +1,6 @@
 """OpenAI's own Responses protocol."""
 
+import re
 from typing import Any
 
 import openai
@@ -15,15 +16,17 @@ from moot.providers.prices import listed_profile
 
 class Responses(Chat):
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
-        effort = request.call.effort
+        effort, searches = request.call.effort, request.call.searches
         with explained(self.connection, openai):
             with hangup.watching():
                 stream = self.client.responses.create(
                     model=request.model_id,
                     instructions=request.system,
-                    input=chat_messages(request)[1:],
+                    input=_input(request),
                     max_output_tokens=request.call.max_tokens,
                     reasoning={"effort": effort} if effort else openai.omit,
+                    tools=[{"type": "web_search"}] if searches else openai.omit,
+                    max_tool_calls=searches or openai.omit,
                     store=False,
                     stream=True,
                 )
@@ -37,12 +40,12 @@ class Responses(Chat):
                 yield Words(event.delta or "")
             case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
                 yield Thought(event.delta or "")
-            case "response.output_item.added" if event.item.type == "reasoning":
+            case "response.output_item.added" if event.item.type != "message":
                 yield Thought()
             case "response.completed":
-                yield End(usage=_usage(event.response.usage))
+                yield End(usage=_usage(event.response))
             case "response.incomplete":
-                yield End(cut_off=True, usage=_usage(event.response.usage))
+                yield End(cut_off=True, usage=_usage(event.response))
                 if getattr(event.response.incomplete_details, "reason", "") == "content_filter":
                     raise ProviderError("openai ended the reply: content_filter.", billed=True)
             case "response.failed":
@@ -53,11 +56,25 @@ class Responses(Chat):
 
     def profile(self, model_id: str) -> Profile:
         fallback = Profile(context=128_000, thinks=not model_id.startswith(("gpt-3", "gpt-4")))
-        return listed_profile(model_id, fallback, provider_id="openai")
+        profile = listed_profile(model_id, fallback, provider_id="openai")
+        return profile.model_copy(update={"searches": not model_id.startswith("gpt-3")})
 
 
-def _usage(usage: Any) -> Usage | None:
-    if not usage:
+def _input(request: Request) -> list[Any]:
+    """From gpt-5.6 the cache matches only at breakpoints, so each is kept in later requests."""
+    version = re.match(r"gpt-(\d+)(?:\.(\d+))?", request.model_id)
+    if not version or (int(version[1]), int(version[2] or 0)) < (5, 6):
+        return chat_messages(request)[1:]
+    mark = {"type": "input_text", "prompt_cache_breakpoint": {"mode": "explicit"}}
+    history = [
+        {"role": m.role, "content": [{**mark, "text": m.text}] if m.role == "user" else m.text}
+        for m in request.history
+    ]
+    return [*history, {"role": "user", "content": request.closing}]
+
+
+def _usage(response: Any) -> Usage | None:
+    if not (usage := response.usage):
         return None
     details = usage.input_tokens_details
     return Usage(
@@ -65,4 +82,5 @@ def _usage(usage: Any) -> Usage | None:
         output_tokens=usage.output_tokens or 0,
         cache_read_tokens=getattr(details, "cached_tokens", 0) or 0,
         cache_write_tokens=getattr(details, "cache_write_tokens", 0) or 0,
+        searches=sum(item.type == "web_search_call" for item in response.output or ()),
     )

@@ -47,9 +47,9 @@ class ThinkSplitter:
     def _tags(self) -> tuple[str, ...]:
         if self.inside:
             return (_CLOSE,)
-        if self._last == "`":  # A reply that is about the tag itself.
+        if self._last == "`" or "".join(self._words).count("```") % 2:  # It is about the tag.
             return ()
-        return (_OPEN,) if self._opened else (_OPEN, _CLOSE)
+        return (_OPEN,) if self._opened or self._last == " " else (_OPEN, _CLOSE)
 
     def _turn(self, tag: str) -> None:
         if tag == _CLOSE and not self.inside:

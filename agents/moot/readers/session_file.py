@@ -6,14 +6,15 @@ turn `off` and `[yes, no]` into booleans, and `18:30` into 1110.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path as File
 from typing import Any
 
 import yaml
 
 from moot.core.errors import Invalid, Path
 from moot.core.spec import Spec
-from moot.readers import strict_json
+from moot.readers import strict_json, table
 from moot.readers.text import decode
 
 MAX_BYTES = 1_000_000
@@ -68,16 +69,37 @@ class _Reader:
         return Invalid(f"line {self.lines[path]}: {error}") if path else error
 
 
-def read_session_file(data: bytes, parse: Callable[[object], Spec]) -> tuple[Spec, list[str]]:
-    """The spec and any warnings. `Invalid` names the line and the field."""
+def read_session_file(
+    data: bytes, parse: Callable[[object], Spec], folder: File | None = None
+) -> tuple[Spec, list[str]]:
+    """The spec and any warnings. `Invalid` names the line and the field.
+
+    Files that it names are looked for in `folder`.
+    """
     if len(data) > MAX_BYTES:
         raise Invalid(f"a session file may be at most {MAX_BYTES // 10**6} MB")
     text, guessed = decode(data)
     reader = _Reader(text.splitlines(), warnings=[guessed] if guessed else [])
     try:
-        return parse(_document(text, reader)), reader.warnings
+        document = _document(text, reader)
+        trip = document.get("trip") if isinstance(document, dict) else None
+        if folder and isinstance(trip, dict) and isinstance(trip.get("offers"), str):
+            trip["offers"] = _offers(folder / trip["offers"])
+        return parse(document), reader.warnings
     except Invalid as error:
         raise reader.locate(error) from None
+
+
+def _offers(file: File) -> object:
+    try:
+        with file.open("rb") as opened:
+            sheet, warnings = table.read_table(opened.read(table.MAX_BYTES + 1), file.name)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise Invalid(f"{file.name}: {cause}", ("trip", "offers")) from None
+    except Invalid as error:
+        raise Invalid(str(error), ("trip", "offers")) from None
+    return replace(sheet, warnings=warnings)
 
 
 def _document(text: str, reader: _Reader) -> Any:

@@ -32,3 +32,5 @@ class Context:
     hangup: Hangup
     publish: Callable[[Delta], None]
     patience: Patience = Patience()
+    session: str = ""
+    webhook: tuple[str, str] | None = None  # its URL and its secret

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,6 +16,8 @@ from moderator.sessions.markup import finished_html
 from moot.core import models, prompts, turns, visibility
 from moot.core.log import SYSTEM
 from moot.core.state import State, Turn
+from moot.features.decisions import Decision
+from moot.features.plans.items import Version
 
 register = Library()
 
@@ -46,6 +49,27 @@ def swappable(context: Context, element_id: str) -> SafeString:
 def plain(text: str) -> str:
     """For one-line previews: Markdown without its emphasis, heading and code marks."""
     return re.sub(r"\*\*|`+|^#+ ", "", text, flags=re.MULTILINE)
+
+
+@register.filter
+def at(table: Any, key: object) -> Any:
+    return table.get(key)
+
+
+@register.filter
+def card_for(places: dict[str, list[str]], decision: Decision) -> list[str] | None:
+    return places.get(f"card:{decision.subject}")
+
+
+@register.filter
+def money(amount: Decimal, version: Version) -> str:
+    return version.money(amount)
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    days = (timezone.now() - moment).days
+    return "under a day old" if days < 1 else f"{days} day{'s' * (days > 1)} old"
 
 
 @register.filter
@@ -95,7 +119,10 @@ def current_turn(name: str, state: State) -> Turn | None:
 
 @register.filter
 def who(actor: str, viewer: str) -> str:
-    return "You" if actor == viewer else "Moot" if actor == SYSTEM else actor
+    """A recording has no viewer of its own."""
+    if actor == SYSTEM:
+        return "Moot"
+    return "You" if actor == viewer else actor if viewer else "The moderator"
 
 
 @register.filter

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from moderator.accounts.tokens import signed_in
+from moderator.accounts.webhook import webhook
 from moderator.sessions import log
 from moderator.sessions.access import may, visible_session_or_404
 from moderator.sessions.forms import nested
@@ -30,10 +31,13 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
     session = visible_session_or_404(user, session_id)
     state = log.current_state(session)
     places: dict[str, list[str]] = defaultdict(list)
+    views: dict[str, Any] = {}
     for feature in ENGINE.features(state):
+        views |= feature.view(state)
         for place, template in feature.templates.items():
             places[place].append(template)
-    return {
+    return views | {
+        "has_webhook": lambda: webhook() is not None,
         "session": session,
         "console_url": session.get_absolute_url(),
         "state": state,
@@ -42,7 +46,8 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
         "places": dict(places),
         "viewer": "" if session.recording else user.username,
         "can_moderate": may(user, "moderate", session),
-        "table_full": len(state.seats) >= MAX_SEATS,
+        "table_full": len(state.seats) >= MAX_SEATS
+        or ENGINE.formats[state.spec.format].fixed_seats,
     }
 
 
@@ -92,7 +97,7 @@ def changes(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def command(request: HttpRequest, session_id: UUID) -> HttpResponse:
     user = signed_in(request)
     session = visible_session_or_404(user, session_id)
-    submit(session.pk, ENGINE.parse_command(nested(request.POST)), actor=user)
+    submit(session.pk, ENGINE.parse_command(nested(request)), actor=user)
     return HttpResponse(status=204)
 
 

@@ -1,5 +1,6 @@
 """The home page: one question box."""
 
+from importlib.resources import as_file, files
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -11,23 +12,30 @@ from moderator.accounts import setup
 from moderator.accounts.endpoints import directory
 from moderator.accounts.tokens import signed_in
 from moderator.sessions.access import visible_sessions
-from moderator.sessions.forms import spec_data
+from moderator.sessions.forms import on_a_form, spec_data
+from moderator.sessions.inbox import waiting
 from moderator.sessions.submit import Lineup, line_up, open_session
 from moot.catalog import ENGINE
-from moot.core.errors import Refusal
+from moot.core.errors import Invalid
 from moot.core.spec import MAX_ROUNDS, SEAT_NAMES, WORDS, Spec
 from moot.estimate import estimate
 from moot.features.dial import LEVELS
+from moot.readers.session_file import read_session_file
 
 _SHOWN = 6
+_EXAMPLES = ("lisbon", "dinner", "wedding")
 
 
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
     providers, sessions = directory(), visible_sessions(signed_in(request))
     models = providers.defaults()
-    waiting = ("waiting", "paused", "failed")
+    format_ = (
+        request.GET.get("format", "") if request.GET.get("format") in ENGINE.formats else "debate"
+    )
     context = {
+        "format": format_,
+        "formats": ENGINE.formats,
         "models": models,
         "only_built_in": models and models[0].startswith("local:"),
         "built_in": None if models else setup.built_in_models(providers),
@@ -36,22 +44,26 @@ def home(request: HttpRequest) -> HttpResponse:
         "levels": LEVELS,
         "lengths": WORDS,
         "max_rounds": MAX_ROUNDS,
-        "needs_you": sessions.filter(status__in=waiting)[:_SHOWN],
-        "recent": sessions.exclude(status__in=waiting)[:_SHOWN],
+        "needs_you": waiting(signed_in(request))[:_SHOWN],
+        "recent": sessions.filter(needs__isnull=True)[:_SHOWN],
     }
-    return render(request, "sessions/home.html", context)
+    return render(request, f"formats/{format_}/home.html", context)
 
 
 def _lineup(data: dict[str, Any]) -> Lineup:
     """The form's `clerk` is for the conclusion alone, where a file's `model` also fills seats."""
     clerk = data.pop("clerk", None)
+    if (example := data.get("example")) in _EXAMPLES:
+        with as_file(files("moot") / "examples" / f"{example}.yaml") as file:
+            return line_up(read_session_file(file.read_bytes(), ENGINE.parse_spec, file.parent)[0])
     spec = directory().cast(ENGINE.parse_spec(data))
-    return line_up(ENGINE.parse_spec(spec.model_dump() | {"model": clerk or spec.model}))
+    chosen = ENGINE.parse_spec({"question": "?", "model": clerk}).model
+    return line_up(spec.model_copy(update={"model": chosen or spec.model}))
 
 
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
-    lineup = _lineup(spec_data(request.POST))
+    lineup = _lineup(spec_data(request))
     session = open_session(lineup, actor=signed_in(request))
     return HttpResponseClientRedirect(session.get_absolute_url())
 
@@ -59,8 +71,8 @@ def start(request: HttpRequest) -> HttpResponse:
 @require_POST
 def cost_estimate(request: HttpRequest) -> HttpResponse:
     try:
-        lineup = _lineup({"question": "?", **spec_data(request.POST)})
-    except Refusal as refusal:
-        return render(request, "sessions/estimate.html", {"refusal": refusal})
+        lineup = _lineup({"question": "?", **spec_data(request)})
+    except Invalid as error:
+        return render(request, "sessions/estimate.html", {"refusal": on_a_form(error)})
     context = {"spec": lineup.spec, "usage": estimate(lineup.spec, lineup.profiles)}
     return render(request, "sessions/estimate.html", context)

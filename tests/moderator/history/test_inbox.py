@@ -3,7 +3,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from moderator.history import inbox
+from moderator.sessions import inbox
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session
 from moderator.sessions.models import Session

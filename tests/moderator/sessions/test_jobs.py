@@ -6,7 +6,7 @@ from django.utils import timezone
 from moderator.sessions import jobs, log
 from moderator.sessions.dispatch import dispatcher
 from moderator.sessions.keeper import Keeper
-from moderator.sessions.models import Job
+from moderator.sessions.models import Job, StoredEvent
 from moderator.sessions.submit import submit
 from moderator.sessions.tasks import run_job
 from moot.catalog import ENGINE, RUNNERS
@@ -70,3 +70,11 @@ def test_the_cached_state_equals_a_full_fold(concluded, django_assert_num_querie
     with django_assert_num_queries(0):
         cached = log.current_state(concluded)
     assert cached == ENGINE.fold(log.read(concluded.pk))
+
+
+def test_a_session_that_cannot_be_read_does_not_stop_the_sweep(start):
+    damaged, sound = start(), start()
+    StoredEvent.objects.filter(session=damaged).update(version=99)
+    Job.objects.update(leased_until=LONG_AGO)
+    Keeper().sweep()
+    assert turn(sound, "t1").attempt == 2

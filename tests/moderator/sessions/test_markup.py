@@ -30,6 +30,7 @@ def elements(html):
 def test_dollars_are_money_or_maths_as_they_were_meant():
     assert to_html("between $5 and $10") == "<p>between $5 and $10</p>\n"
     assert to_html("from 5$ to 10$, or $3-$4") == "<p>from 5$ to 10$, or $3-$4</p>\n"
+    assert "<math" not in to_html("It costs $5k (US$).\n\nSee $HOME/$USER.")
     assert "costs $5, and <span><math" in to_html("It costs $5, and $x^2$ more.")
 
 

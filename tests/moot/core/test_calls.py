@@ -54,11 +54,20 @@ def test_an_empty_reply_is_a_failure():
     assert table.turn("Ada").error == "The model sent an empty reply."
 
 
-def test_a_model_that_thought_its_whole_limit_away_gets_more_room_on_a_retry():
+def test_a_model_that_thought_its_whole_limit_away_gets_more_room_once():
     table = Table()
     before = table.request("Ada").call.max_tokens
-    table.do("retry", turn=table.reply("Ada", thinking="Hmm.", cut_off=True))
-    assert table.request("Ada").call.max_tokens > 2 * before
+    for seat in ("Ada", "Ben"):
+        table.reply(seat, thinking="Hmm.", cut_off=True)
+        assert table.request(seat).call.max_tokens > 2 * before
+    table.reply("Ada", thinking="Hmm.", cut_off=True)
+    assert table.turn("Ada").status == "failed"
+
+
+def test_hidden_reasoning_that_reports_no_usage_is_charged_in_full():
+    table = Table(effort="high")
+    table.fail("Ada", "Dropped.")
+    assert table.turn("Ada").usage.output_tokens == table.turn("Ada").call.max_tokens
 
 
 def test_usage_is_priced_with_the_cache_and_estimated_where_none_is_reported():

@@ -20,8 +20,8 @@ SECRET = "For the first seat alone."
 
 
 def random_command(table, rng):
-    state = table.state
-    seat, turn = rng.choice(list(state.seats)), rng.choice(list(state.turns)[-4:] or ["t1"])
+    state, recent = table.state, rng.choice([3, 99])
+    seat, turn = rng.choice(list(state.seats)), rng.choice(list(state.turns)[-recent:] or ["t1"])
     decision = f"d{len(table.described['decisions'])}"
     return rng.choice(
         [

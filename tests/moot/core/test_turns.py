@@ -90,3 +90,54 @@ def test_skipping_a_manual_turn_lets_the_round_go_on():
 def test_a_command_that_does_not_fit_is_refused_with_its_cause(command, refusal, message):
     with pytest.raises(refusal, match=message):
         Table().play_to(2).do(**command)
+
+
+@pytest.mark.parametrize(
+    ("cut", "rest", "whole"),
+    [
+        ("It is dear. It costs $12", "It costs $120,000.", "It is dear. It costs $120,000."),
+        ("It costs $12", "0,000.", "It costs $120,000."),
+        ("Cheap.", "## Dissent\nNone.", "Cheap."),
+    ],
+)
+def test_a_continuation_joins_on_without_changing_the_meaning(cut, rest, whole):
+    table = Table(rounds=1).play()
+    table.do("retry", turn="t3")
+    table.do("continue", turn=table.reply("Clerk", f"Answer: No.\nReasons: {cut}", cut_off=True))
+    table.reply("Clerk", rest)
+    assert table.described["outcome"]["summary"] == whole
+
+
+def test_an_old_conclusion_cannot_be_redone_over_a_newer_one():
+    table = Table(rounds=1).play()
+    table.do("reject", decision="d1", reason="Think again.")
+    with pytest.raises(Conflict, match="gone on since"):
+        table.play().do("retry", turn="t3")
+
+
+def test_redoing_the_opening_of_a_busy_seat_makes_one_new_opening():
+    table = Table(pace="round").play()
+    table.do("challenge", seat="Ben")
+    table.do("retry", turn="t2")
+    turns = table.play().described["turns"]
+    assert [turn["kind"] for turn in turns[2:]] == ["challenge", "opening"]
+
+
+def test_a_muted_seats_turn_is_not_retracted_by_a_redo():
+    table = Table().play_to(2)
+    table.do("mute", seat="Ben")
+    with pytest.raises(Conflict, match="muted"):
+        table.do("retry", turn="t2")
+
+
+def test_stopping_the_only_turn_that_did_not_fail_lets_the_round_go_on():
+    table = Table()
+    table.fail("Ada")
+    table.do("stop", turn="t2")
+    assert table.state.round == 2
+
+
+def test_pasted_reasoning_is_never_sent_on():
+    table = Table(seats=WITH_A_GUEST).play()
+    table.do("answer", turn="t2", text="<think>I am unsure.</think>\nBuses.")
+    assert ("Buses." in table.prompt("Ada"), "unsure" in table.prompt("Ada")) == (True, False)

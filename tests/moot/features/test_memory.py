@@ -57,3 +57,15 @@ def test_a_model_that_holds_less_than_was_thought_is_asked_again_with_less():
     table.fail("Ada", kind="context")
     table.play(until=lambda: "Ada" in table.asked)
     assert table.request("Ada").call.input_estimate < 0.75 * too_long
+
+
+def test_a_turn_longer_than_the_context_is_summarised_in_pieces():
+    table = Table(profile=SMALL, seats=[{"name": "Ada"}, {"name": "Cy", "model": "manual"}]).play()
+    pasted = " ".join(f"w{number}x" for number in range(3000))
+    table.do("answer", turn="t2", text=pasted)
+    turns = play_at_length(table)
+
+    pieces = [turn.cue.piece for turn in turns if turn.cue.piece]
+    assert "".join(pasted[start:end] for _, start, end in pieces) == pasted
+    assert "w2999x" in request_for(table.state, table.turn("Clerk")).text
+    assert (table.turn("Ada").round, table.turn("Ada").status) == (2, "done")

@@ -13,6 +13,7 @@ from moot.providers.thinking import ThinkSplitter
         ("<think>Hmm.</think>\n\nYes.", "Yes.", "Hmm."),
         ("Hmm.</think>Yes.", "Yes.", "Hmm."),
         ("<think>Never closed <", "", "Never closed <"),
+        ("It breaks on </think> alone.\n```\n<think>\n```", None, ""),
         ("If a < b, use <thing> or `<think>`. <thi", None, ""),
     ],
 )

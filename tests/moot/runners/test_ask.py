@@ -7,7 +7,7 @@ import pytest
 
 from moot.catalog import ENGINE
 from moot.providers.base import Connection
-from moot.providers.directory import Directory
+from moot.providers.directory import Directory, provider_for
 from moot.providers.hangup import Hangup
 from moot.runners.ask import ask
 from moot.runners.context import Context, Patience
@@ -77,6 +77,7 @@ def test_the_provider_gets_exactly_the_recorded_request(asker):
 
     assert call.text == "\n\n".join([request.system, *(m.text for m in request.messages)])
     assert expected.items() <= call.body.items()
+    assert "tools" not in call.body
     assert KEY in (call.headers["x-api-key"] or call.headers["Authorization"])
 
 
@@ -197,3 +198,33 @@ def test_a_server_that_ignores_the_limit_is_cut_off(asker):
 def test_text_that_no_database_could_store_is_replaced(asker):
     asker.call().finish("a\0b\ud83dc")
     assert asker.turn().text == "a\ufffdb\ufffdc"
+
+
+@only("chat")
+def test_a_status_inside_the_stream_counts_as_that_status(asker):
+    asker.call().break_down(429)
+    assert asker.turn().delay == "acme hit a rate limit."
+
+
+@only("chat")
+def test_headers_that_are_meant_for_openai_reach_no_other_endpoint(asker, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gate: private\nAuthorization: private")
+    provider_for.cache_clear()
+    headers = asker.call().headers
+    assert ("private" in str(headers), headers["Authorization"]) == (False, f"Bearer {KEY}")
+
+
+@only("responses")
+def test_newer_openai_models_get_cache_breakpoints_on_the_history_alone(asker):
+    asker.provider.model_id = "gpt-6.2-scripted"
+    question, _, peer, closing = asker.call().body["input"]
+    assert all("prompt_cache_breakpoint" in m["content"][0] for m in (question, peer))
+    assert isinstance(closing["content"], str)
+
+
+@only("chat")
+def test_an_impossible_address_fails_the_turn_with_its_cause(asker):
+    asker.url = "http://127.0.0.256:1/v1"
+    asker.begin()
+    assert "not a valid address" in asker.turn().error

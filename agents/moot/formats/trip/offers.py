@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from moot.core.money import Money
-from moot.core.values import Frozen, Line
+from moot.core.values import Frozen, Line, Link
 
 MAX_OFFERS = 50_000
 
@@ -14,7 +14,6 @@ Kind = Literal["transport", "stay", "meal", "activity"]
 Per = Literal["person", "night", "group"]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 Minutes = Annotated[int, Field(ge=0, le=14 * 24 * 60)]
-Link = Annotated[str, Field(max_length=2000, pattern=r"^https?://\S+$")]
 
 
 class Offer(Frozen):

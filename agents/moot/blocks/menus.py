@@ -1,0 +1,85 @@
+"""Putting numbered options to a seat, and reading which it chose."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from moot.features.consultations import Menu
+
+_CHOICE = re.compile(
+    r"\bchoices?\W{0,3}[:：=]([^\n]*(?:\n[ \t]*(?:[-*] )?\d+[ \t,]*$)*)", re.I | re.M
+)
+_LEADING = re.compile(
+    r"(?:^|[,;&/\n]|\band\b|(?<=\d) )[\s*_#\[(<-]*(?:options? )?(\d{1,3})(?![\d:]|\.\d)", re.I
+)
+_MENTION = re.compile(r"\boption #?(\d{1,3})\b", re.I)
+_REASONS = re.compile(r"\b(?:reasons?|why)\W{0,3}[:：][*_\s]*(.+)", re.I | re.S)
+_LONGEST_REASON = 600
+
+
+class Answer(NamedTuple):
+    chosen: list[tuple[int, ...] | None]  # for each menu; None where it is invalid or unreadable
+    why: str
+
+
+def wording(menus: Sequence[Menu], titles: Sequence[str], labels: Sequence[Sequence[str]]) -> str:
+    """Numbers run on from one menu to the next, so that a reply is a single list."""
+    blocks = []
+    for menu, numbers, title, lines in zip(menus, _numbers(menus), titles, labels, strict=True):
+        how_many = "one" if menu.take == 1 else f"up to {menu.take}"
+        options = (f"{number}. {line}" for number, line in zip(numbers, lines, strict=True))
+        blocks.append("\n".join([f"{title}. Choose {how_many}:", *options]))
+    single = len(menus) == 1 and menus[0].take == 1
+    form = "the number of your option" if single else "your options’ numbers, with commas between"
+    reply = f"Choice: <{form}>\nReasons: <why, in a sentence or two>"
+    return "\n\n".join([*blocks, f"Reply in exactly this form:\n{reply}"])
+
+
+def pattern(menus: Sequence[Menu]) -> str:
+    parts = []
+    for menu, numbers in zip(menus, _numbers(menus), strict=True):
+        one = f"({'|'.join(map(str, numbers))})"
+        parts.append(f"{one}(, {one}){{0,{menu.take - 1}}}")
+    return f"Choice: {', '.join(parts)}\\nReasons: ¶"
+
+
+def read(text: str, menus: Sequence[Menu]) -> Answer:
+    """The stated choice counts, not the prose around it. Too many is invalid, never cut down."""
+    text = _from_json(text)
+    if stated := _CHOICE.findall(text):
+        listed = re.sub(
+            r"\(.*?\D.*?\)|[€$£][\d,.]+", "", re.split(r"(?i)\breasons?\b", stated[-1])[0]
+        )
+        numbers = _LEADING.findall(listed)
+    else:
+        bare = re.fullmatch(r"[\d,. ]+", text.strip())
+        numbers = re.findall(r"\d{1,3}", text) if bare else _MENTION.findall(text)
+    given = list(dict.fromkeys(map(int, numbers)))
+    chosen = []
+    for menu, own in zip(menus, _numbers(menus), strict=True):
+        indices = tuple(number - own.start for number in given if number in own)
+        chosen.append(indices if 0 < len(indices) <= menu.take else None)
+    return Answer(chosen, reasons(text))
+
+
+def reasons(text: str) -> str:
+    stated = _REASONS.search(text)
+    why = " ".join((stated[1] if stated else _CHOICE.sub("", text)).split())
+    return why if len(why) <= _LONGEST_REASON else f"{why[: _LONGEST_REASON - 1]}…"
+
+
+def _numbers(menus: Sequence[Menu]) -> list[range]:
+    ranges = [range(1, 1)]
+    for menu in menus:
+        ranges.append(range(ranges[-1].stop, ranges[-1].stop + len(menu.options)))
+    return ranges[1:]
+
+
+def _from_json(text: str) -> str:
+    try:
+        data = json.loads(text.strip().strip("`").removeprefix("json"))
+    except (ValueError, RecursionError):
+        return text
+    lines = (f"{key}: {value}" for key, value in data.items()) if isinstance(data, dict) else [text]
+    return "\n".join(lines).encode(errors="replace").decode()

@@ -1,0 +1,125 @@
+"""A question that code puts to a seat, and whose answer code reads."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from moot.core.drafts import Draft
+from moot.core.feature import Feature, Move
+from moot.core.log import Event
+from moot.core.prompts import quoted
+from moot.core.state import Action, Cue, State, Turn
+from moot.core.turns import TurnStopped, awaited
+from moot.core.values import Frozen
+
+_BROADCASTS_HEARD = 8
+
+
+class Menu(Frozen):
+    """Options that code has found feasible. The result is `keep`, and up to `take` of them."""
+
+    slot: str
+    options: tuple[tuple[str, ...], ...]
+    take: int = 1
+    keep: tuple[str, ...] = ()
+    default: tuple[int, ...] = (0,)  # the solver's choice
+
+
+class SeatConsulted(Event):
+    type: Literal["seat_consulted"] = "seat_consulted"
+    cue: Cue
+    menus: tuple[Menu, ...] = ()
+
+    def apply(self, state: State, at: datetime) -> State:
+        state.seat(self.cue.seat)
+        agenda = state.get(Agenda)
+        return state.put(Agenda({**agenda.asked, state.seq: self}, (*agenda.open, state.seq)))
+
+
+class ConsultationClosed(Event):
+    type: Literal["consultation_closed"] = "consultation_closed"
+    consultation: int
+
+    def apply(self, state: State, at: datetime) -> State:
+        agenda = state.get(Agenda)
+        still = tuple(seq for seq in agenda.open if seq != self.consultation)
+        owed = tuple(cue for cue in state.owed if cue.cause != self.consultation)
+        return replace(state, owed=owed).put(replace(agenda, open=still))
+
+
+class Broadcast(Event):
+    """What one seat tells the others. Code words it, from what was decided."""
+
+    type: Literal["broadcast"] = "broadcast"
+    seat: str
+    summary: str
+    text: str = ""
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state
+
+    def action(self, state: State) -> Action:
+        return Action(self.summary, text=self.text, by=self.seat)
+
+
+@dataclass(frozen=True)
+class Agenda:
+    asked: Mapping[int, SeatConsulted] = field(default_factory=dict)  # by seq
+    open: tuple[int, ...] = ()
+
+
+Reader = Callable[[State, SeatConsulted, Turn | None], list[Event]]
+
+
+def consulted(state: State, read: Reader) -> Move | None:
+    """Put every open question at once, and `read` each answer. A turn that failed reads as None."""
+    agenda, busy = state.get(Agenda), {turn.seat for turn in state.under_way}
+    if not agenda.open:
+        return None
+    turns = state.turns.values()
+    answers = {t.cue.cause: t for t in turns if t.status != "retracted" and not t.cue.continues}
+    for seq in agenda.open:
+        asked, turn = agenda.asked[seq], answers.get(seq)
+        if not turn and not state.seat(asked.cue.seat).muted:
+            if asked.cue.seat not in busy:
+                return asked.cue.model_copy(update={"cause": seq})
+        elif not turn or not turn.under_way:
+            heard = turn if turn and turn.status == "done" else None
+            return [ConsultationClosed(consultation=seq), *read(state, asked, heard)]
+    return awaited(state)
+
+
+def called_off(state: State, *kinds: str) -> list[Event]:
+    """End the open questions of these kinds, whose facts have changed."""
+    agenda = state.get(Agenda)
+    stale = [seq for seq in agenda.open if agenda.asked[seq].cue.kind in kinds]
+    stopped = (TurnStopped(turn=turn.id) for turn in state.under_way if turn.cue.cause in stale)
+    return [*stopped, *(ConsultationClosed(consultation=seq) for seq in stale)]
+
+
+def reopened(state: State, turn: Turn) -> State:
+    """For a redo, so that the new answer is read too."""
+    agenda, seq = state.get(Agenda), turn.cue.cause or 0
+    if seq not in agenda.asked or seq in agenda.open:
+        return state
+    return state.put(replace(agenda, open=(*agenda.open, seq)))
+
+
+def is_settled(state: State, turn: Turn) -> bool:
+    agenda = state.get(Agenda)
+    return turn.cue.cause in agenda.asked and turn.cue.cause not in agenda.open
+
+
+class Consultations(Feature):
+    optional = True
+    events = (SeatConsulted, ConsultationClosed, Broadcast)
+
+    def brief(self, state: State, draft: Draft) -> Draft:
+        """Earlier turns name options by numbers that no longer hold, so broadcasts stand in."""
+        draft = replace(draft, history=tuple(e for e in draft.history if not e.part.turn))
+        since = state.round_starts[-2] if state.round > 1 else 0
+        news = [f"{a.by} {a.summary}" for a in state.actions if a.by and a.seq > since]
+        if not news or draft.cue.continues:
+            return draft
+        return draft.with_brief(quoted("So far", "\n".join(news[-_BROADCASTS_HEARD:])))

@@ -1,0 +1,121 @@
+"""The plan as the session object and the page show it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from moot.core.feature import Feature
+from moot.core.state import State
+from moot.features.decisions import Decision, decisions
+from moot.features.plans.approvals import PLAN, Record, baseline, latest, ruling, version_of
+from moot.features.plans.bookings import Booking, bookings
+from moot.features.plans.items import Difference, Item, Version, differences
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An item, and how far it has got."""
+
+    item: Item
+    approval: Decision | None
+    approver: str | None
+    booking: Booking | None
+    changed: bool
+
+    @property
+    def status(self) -> str:
+        if self.booking and self.booking.status == "booked":
+            return "booked"
+        return "approved" if self.approval else "proposed"
+
+
+@dataclass(frozen=True)
+class Card:
+    version: Version
+    before: Version | None
+    changes: list[Difference]
+    cancels: list[Booking]
+
+
+def entries(state: State) -> list[Entry]:
+    """An item that a change did not touch keeps the approval that it had."""
+    record, version, current = state.get(Record), latest(state), ruling(state)
+    docket = {decision.id: decision for decision in decisions(state, PLAN)}
+    last = docket[record.approved[-1]] if record.approved else None
+    last = current if current and current.status == "approved" else last
+    agreed = {item.terms for item in version_of(state, last.id).items} if last else set()
+    approvers = {action.seq: action.actor for action in state.actions}
+    live = {booking.item.purchase: booking for booking in bookings(state) if booking.live}
+    found = []
+    for item in version.items if version else ():
+        key = item.key.removesuffix(":back") if item.follows else item.key
+        approval = last if item.terms in agreed and key not in record.touched else None
+        booking = live.get(item.purchase)
+        if item.follows:
+            booking = next((b for b in live.values() if b.item.key == key), None)
+        approver = approvers.get(approval.approved) if approval else None
+        found.append(Entry(item, approval, approver, booking, key in record.touched))
+    return found
+
+
+def _card(state: State, decision: Decision) -> Card:
+    version, before = version_of(state, decision.id), baseline(state, decision)
+    kept = {item.purchase for item in version.items}
+    lost = [b for b in bookings(state) if b.status == "booked" and b.item.purchase not in kept]
+    changes = differences(before, version) if before else []
+    return Card(version, before, changes, lost if decision.status == "pending" else [])
+
+
+class _Cards:
+    """By decision, made when a template asks."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def get(self, decision: Decision) -> Card:
+        return _card(self._state, decision)
+
+
+def _number(amount: Decimal | None) -> float | int | None:
+    return None if amount is None else int(amount) if amount == int(amount) else float(amount)
+
+
+class Showing(Feature):
+    optional = True
+    templates = {
+        "card:plan": "features/plans/card.html",
+        "stage": "features/plans/stage.html",
+        "panel": "features/plans/panel.html",
+        "export": "features/plans/exports.html",
+        "dialog:item": "features/plans/item.html",
+        "dialog:approval": "features/plans/approval.html",
+    }
+
+    def view(self, state: State) -> dict[str, Any]:
+        record, shown = state.get(Record), entries(state)
+        return {
+            "plan": latest(state),
+            "record": record,
+            "ruling": ruling(state),
+            "entries": {entry.item.key: entry for entry in shown},
+            "to_book": [e for e in shown if e.item.bookable and not e.booking],
+            "bookings": bookings(state),
+            "cards": _Cards(state),
+        }
+
+    def describe(self, state: State) -> dict[str, Any]:
+        record, version = state.get(Record), latest(state)
+        policy = record.policy if isinstance(record.policy, str) else _number(record.policy)
+        if not version or record.impasse:
+            return {"plan": None, "approval": policy}
+        fields = {"offer", "kind", "name", "day", "start", "end", "who", "source", "seen", "url"}
+        items = [
+            entry.item.model_dump(mode="json", include=fields | {"confirmed", "reservation"})
+            | {"id": entry.item.key, "total": _number(entry.item.total), "status": entry.status}
+            | entry.item.credit.model_dump()
+            for entry in entries(state)
+            if not entry.item.follows
+        ]
+        money = {key: _number(getattr(version, key)) for key in ("total", "cap", "fees")}
+        facts = {"currency": version.currency, "outdated": record.outdated or None}
+        return {"plan": {**money, **facts, "items": items}, "approval": policy}

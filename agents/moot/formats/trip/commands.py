@@ -1,0 +1,230 @@
+"""What the person can do to a trip."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator, WithJsonSchema
+
+from moot.core.errors import Conflict, Invalid
+from moot.core.log import Command, Event
+from moot.core.state import State
+from moot.core.values import NUMERIC, Line, Text, suggest
+from moot.features.plans.approvals import latest
+from moot.formats.trip import errands
+from moot.formats.trip.desk import booked, local_now, market_of
+from moot.formats.trip.facts import CapSet, OfferMarked, OffersAdded, TripDescribed, change_to
+from moot.formats.trip.offers import MAX_OFFERS, Offer
+from moot.formats.trip.request import Amount, Request
+from moot.formats.trip.rows import Reading, Sheet, read_offers
+from moot.formats.trip.stock import Source, Stock
+
+_OFFERS_AN_EVENT = 1000
+
+
+def _sheet(value: Any) -> Sheet:
+    if isinstance(value, str):
+        raise ValueError("give the offers as a list of rows. A file is read only by `moot run`")
+    try:
+        return value if isinstance(value, Sheet) else Sheet.of(value)
+    except Invalid as error:
+        raise ValueError(str(error)) from None
+
+
+Table = Annotated[
+    Any, PlainValidator(_sheet), WithJsonSchema({"type": "array", "items": {"type": "object"}})
+]
+
+
+def read_for(request: Request, sheet: Sheet | None) -> tuple[Request, Reading]:
+    """The offers, and the request with its currency settled."""
+    reading = Reading([], request.currency or "EUR", [])
+    if sheet and sheet.rows:
+        reading = read_offers(sheet, currency=request.currency, rates=request.rates)
+        reading = reading._replace(warnings=[*sheet.warnings, *reading.warnings])
+    fields = {name: getattr(request, name) for name in Request.model_fields}
+    fields["currency"] = reading.currency
+    return Request.model_construct(**fields), reading
+
+
+def offers_added(reading: Reading, source: Source) -> list[Event]:
+    events: list[Event] = []
+    offers, warnings = reading.offers, tuple(reading.warnings)
+    for start in range(0, len(offers), _OFFERS_AN_EVENT):
+        event = OffersAdded(offers=tuple(offers[start : start + _OFFERS_AN_EVENT]), source=source)
+        last = start + _OFFERS_AN_EVENT >= len(offers)
+        totals = {"count": len(offers), "warnings": warnings}
+        events.append(event.model_copy(update=totals) if last else event)
+    return events
+
+
+def given(sheet: Sheet | None, now: datetime) -> Source:
+    return Source(kind="given", label=(sheet and sheet.name) or "Entered by you", seen=now)
+
+
+def _stocked(state: State, reading: Reading, sheet: Sheet | None, now: datetime) -> list[Event]:
+    """What is booked keeps the terms on which it was."""
+    stock, held = state.get(Stock), booked(state) if state.get(Stock).request else frozenset()
+    if stock.sample and reading.offers:
+        raise Conflict("This trip is the example, with sample offers. Start your own to add any.")
+    if len(stock.offers.keys() | {offer.id for offer in reading.offers}) > MAX_OFFERS:
+        raise Invalid(f"a trip holds at most {MAX_OFFERS:,} offers", ("offers",))
+    free = [offer for offer in reading.offers if offer.id not in held]
+    return offers_added(reading._replace(offers=free), given(sheet, now))
+
+
+class _TripCommand(Command):
+    when_finished = True
+
+    def _stock(self, state: State) -> Stock:
+        if (stock := state.get(Stock)).request is None:
+            raise Conflict("Confirm the trip’s details first.")
+        return stock
+
+    def _offer(self, state: State, key: str, field: str = "offer") -> Offer:
+        offers = self._stock(state).offers
+        named = [offer for offer in offers.values() if offer.name.casefold() == key.casefold()]
+        if offer := offers.get(key) or (named[0] if len(named) == 1 else None):
+            return offer
+        plan = latest(state)
+        hint = suggest(key, (item.offer or "" for item in plan.items)) if plan else ""
+        raise Invalid(f"there is no offer “{key}”. {hint}".strip(), (field,))
+
+    def _still_ahead(self, state: State, key: str) -> Offer:
+        offer, plan, now = self._offer(state, key), latest(state), local_now(state)
+        ends = [item.end for item in plan.items if item.offer == offer.id] if plan else []
+        if now and ends and max(ends) < now:
+            raise Conflict(f"{offer.name} is in the past, so it stays as it was.")
+        return offer
+
+    def _suiting(self, state: State, key: str, field: str) -> Offer:
+        offer = self._offer(state, key, field)
+        slots = market_of(state).slots.values()
+        if offer.id in state.get(Stock).struck or any(offer in slot.offers for slot in slots):
+            return offer
+        whys = (slot.refused[offer.id] for slot in slots if offer.id in slot.refused)
+        raise Conflict(f"{offer.name} {next(whys, 'fits no part of this trip')}.")
+
+
+class DescribeTrip(_TripCommand):
+    type: Literal["describe_trip"] = "describe_trip"
+    trip: Request
+    offers: Table = None
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        stock, request = state.get(Stock), self.trip
+        if stock.offers and (currency := stock.trip.currency):
+            if request.currency not in (None, currency):
+                raise Conflict(f"This trip’s offers are in {currency}, so its currency is fixed.")
+            request = request.model_copy(update={"currency": currency})
+        request, reading = read_for(request, self.offers)
+        described = [] if request == stock.request else [TripDescribed(request=request)]
+        return [*described, *_stocked(state, reading, self.offers, now)]
+
+
+class AddOffers(_TripCommand):
+    type: Literal["add_offers"] = "add_offers"
+    offers: Table
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        _, reading = read_for(self._stock(state).trip, self.offers)
+        if not reading.offers:
+            raise Invalid("there are no rows", ("offers",))
+        return _stocked(state, reading, self.offers, now)
+
+
+class SetCap(_TripCommand):
+    type: Literal["set_cap"] = "set_cap"
+    cap: Amount | None
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return [] if self.cap == self._stock(state).trip.cap else [CapSet(cap=self.cap)]
+
+
+class ReportChange(_TripCommand):
+    type: Literal["report_change"] = "report_change"
+    offer: Line
+    price: Amount | None = None
+    available: bool | None = None
+    delay: Annotated[int, Field(ge=0, le=2880), NUMERIC] | None = None
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        stock, offer = self._stock(state), self._still_ahead(state, self.offer)
+        if (self.price, self.available, self.delay) == (None, None, None):
+            raise Invalid("give a price, a delay in minutes, or available: false")
+        if self.price is not None and offer.id in booked(state):
+            raise Conflict(f"{offer.name} is booked, so its price no longer moves.")
+        if self.delay and offer.kind == "stay":
+            raise Invalid("a stay cannot be delayed", ("delay",))
+        known = self.price == offer.price and stock.sources[offer.id].kind != "estimate"
+        price = None if known else self.price
+        available = None if self.available == (offer.id not in stock.gone) else self.available
+        late = stock.delays[offer.id].total_seconds() / 60 if offer.id in stock.delays else 0
+        delay = None if self.delay == late else self.delay
+        if (price, available, delay) == (None, None, None):
+            return []
+        return [change_to(stock, offer.id, price, available, delay)]
+
+
+class Strike(_TripCommand):
+    type: Literal["strike"] = "strike"
+    offer: Line
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        key = self._still_ahead(state, self.offer).id
+        return [] if key in self._stock(state).struck else [OfferMarked(offer=key, mark="struck")]
+
+
+class Pin(_TripCommand):
+    type: Literal["pin"] = "pin"
+    offer: Line
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        key = self._suiting(state, self.offer, "offer").id
+        return [] if key in self._stock(state).pinned else [OfferMarked(offer=key, mark="pinned")]
+
+
+class Release(_TripCommand):
+    """Undo a strike or a pin."""
+
+    type: Literal["release"] = "release"
+    offer: Line
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        stock, key = self._stock(state), self._offer(state, self.offer).id
+        return [OfferMarked(offer=key, mark="released")] * (key in stock.struck | stock.pinned)
+
+
+class Swap(_TripCommand):
+    type: Literal["swap"] = "swap"
+    offer: Line
+    to: Line
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        old, new = self._still_ahead(state, self.offer), self._suiting(state, self.to, "to")
+        if old == new or old.kind != new.kind:
+            raise Invalid(f"choose another {old.kind}", ("to",))
+        return [OfferMarked(offer=old.id, mark="struck"), OfferMarked(offer=new.id, mark="pinned")]
+
+
+class FindOffers(_TripCommand):
+    type: Literal["find_offers"] = "find_offers"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        if self._stock(state).sample:
+            raise Conflict("This trip is the example, with sample offers. Start your own.")
+        return errands.unless_under_way(state, errands.look_for_offers(state))
+
+
+class Recheck(_TripCommand):
+    type: Literal["recheck"] = "recheck"
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return errands.unless_under_way(state, errands.recheck(state))
+
+
+class ReadMessage(_TripCommand):
+    type: Literal["read_message"] = "read_message"
+    text: Text
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return errands.read_message(state, self.text)

@@ -1,0 +1,80 @@
+"""When no plan fits: which constraint binds, and the smallest change that would help."""
+
+from collections import Counter
+from dataclasses import replace
+
+from moot.features.plans.approvals import PlanImpossible
+from moot.features.plans.items import day_name
+from moot.formats.trip.market import Market, Slot
+
+_REASONS_LISTED = 3
+
+
+def explain(market: Market) -> PlanImpossible:
+    for key, pick in market.cheapest.items():
+        if pick is None:
+            return _nothing_fits(market, market.slots[key])
+    request, floor = market.request, market.floor
+    assert floor is not None
+    assert request.cap is not None
+    parts = [
+        f"{market.slots[key].title.lower()[0] + market.slots[key].title[1:]} {request.money(cost)}"
+        for key, pick in market.cheapest.items()
+        if (cost := market.cost(market.slots[key], pick or ()))
+    ]
+    parts += [f"cancellation fees {request.money(market.fees)}"] * bool(market.fees)
+    reason = (
+        f"No plan fits the cap of {request.money(request.cap)}: the cheapest costs "
+        f"{request.money(floor)} ({', '.join(parts)}), with nothing optional."
+    )
+    remedy = f"Raise the cap by {request.money(floor - request.cap)}{_or_relent(market)}."
+    return PlanImpossible(reason=reason, remedy=remedy, cap=floor)
+
+
+def _or_relent(market: Market) -> str:
+    stock, booked = market.stock, market.fixed - market.stock.pinned
+    ways = [
+        (", or unpin what you pinned", stock.pinned and replace(stock, pinned=frozenset()), booked),
+        (
+            ", or restore what you struck",
+            stock.struck and replace(stock, struck=frozenset()),
+            booked,
+        ),
+        (", or strike something that is booked", booked and stock, frozenset[str]()),
+    ]
+    for words, eased, kept in ways:
+        if (
+            isinstance(eased, type(stock))
+            and Market(eased, market.nights, kept, market.fees).feasible
+        ):
+            return words
+    return ""
+
+
+def _nothing_fits(market: Market, slot: Slot) -> PlanImpossible:
+    offers, refused = market.stock.offers, slot.refused
+    what = f"bed in {slot.stop.city} for {slot.stop.nights} night{'s' * (slot.stop.nights > 1)}"
+    if slot.topic == "journey":
+        covered = {leg for offer in slot.offers for leg in market.legs_of(offer)}
+        leg = next((leg for leg in market.legs if leg not in {*covered, *market.gaps}), None)
+        if leg is None:
+            reason = "The journey’s offers do not go together: an own car has to do every leg"
+            return PlanImpossible(
+                reason=f"{reason}, and what is pinned or booked has to stay.",
+                remedy="Add an offer for the other legs, or unpin one.",
+            )
+        what = f"way from {leg.origin or 'home'} to {leg.destination or 'home'}"
+        what += f" on {day_name(leg.date)}"
+        refused = {
+            key: why for key, why in refused.items() if market.runs(offers[key], leg)
+        } or refused
+    if not refused:
+        return PlanImpossible(reason=f"There is no offer of a {what}.", remedy="Add one.")
+    counts = Counter(refused.values()).most_common(_REASONS_LISTED)
+    whys = "; ".join(f"{why} ({count} offer{'s' * (count > 1)})" for why, count in counts)
+    open_to_change = [offers[key] for key in refused if key not in market.stock.gone]
+    remedy = "Add an offer."
+    if open_to_change:
+        nearest = min(open_to_change, key=lambda o: (o.min_nights or 0, market.total(o, slot)))
+        remedy = f"Add an offer, or allow for {nearest.name}, which {refused[nearest.id]}."
+    return PlanImpossible(reason=f"There is no {what}. What is on offer {whys}.", remedy=remedy)

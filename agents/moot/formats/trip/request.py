@@ -1,0 +1,141 @@
+"""What the travellers want: the `trip` block of a session file."""
+
+import datetime as dt
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from moot.core.money import Currency, Money, show
+from moot.core.values import ANY_CASE, NUMERIC, Input, Line
+from moot.features.plans.items import day_name
+from moot.formats.trip.cells import read_amount, read_date
+from moot.formats.trip.places import known_zone
+
+MAX_NIGHTS = 90
+MAX_CITIES = 8
+RULES = ("cost", "experience")
+
+
+def _split_on(separators: str) -> BeforeValidator:
+    def split(value: Any) -> Any:
+        if isinstance(value, str):
+            return [part.strip() for part in re.split(separators, value) if part.strip()]
+        return [value] if isinstance(value, int) else value
+
+    return BeforeValidator(split)
+
+
+def _pairs(value: Any) -> Any:
+    """A form's "USD 0.92; GBP = 1.17", or "Porto: Europe/Lisbon"."""
+    if not isinstance(value, str):
+        return value
+    pairs = [re.fullmatch(r"(.+?)[\s=:]+(\S+)", part.strip()) for part in value.split(";")]
+    if not all(pairs):
+        raise ValueError("write a name and its value, with ; between pairs")
+    return {pair[1]: pair[2] for pair in pairs if pair}
+
+
+def _rule(text: str) -> str:
+    word = text.lower().removesuffix(" first")
+    return word if word in RULES else text
+
+
+Day = Annotated[dt.date, BeforeValidator(lambda v: read_date(v) if isinstance(v, str) else v)]
+Amount = Annotated[Money, BeforeValidator(lambda v: read_amount(v) if isinstance(v, str) else v)]
+Words = Annotated[tuple[Line, ...], _split_on("[,;]"), Field(max_length=50)]
+Numbers = Annotated[
+    tuple[Annotated[int, Field(ge=0, le=MAX_NIGHTS), NUMERIC], ...],
+    _split_on(r"[,;\s]|and"),
+    Field(max_length=50),
+]
+Rates = Annotated[
+    dict[Currency, Annotated[Decimal, Field(gt=0, le=10**6)]],
+    BeforeValidator(_pairs),
+    Field(max_length=50),
+]
+Zones = Annotated[
+    dict[Line, Annotated[Line, AfterValidator(known_zone)]],
+    BeforeValidator(_pairs),
+    Field(max_length=50),
+]
+
+
+class Request(Input):
+    origin: Line | None = Field(None, alias="from")
+    to: Annotated[
+        tuple[Line, ...], _split_on(r";|→|,? then "), Field(min_length=1, max_length=MAX_CITIES)
+    ]
+    start: Day
+    end: Day
+    nights: Numbers = ()  # in each city
+    travellers: Annotated[int, Field(ge=1, le=500), NUMERIC] = 1
+    children: Numbers = ()  # their ages; they are among the travellers
+    cap: Amount | None = None
+    currency: Currency | None = None
+    rates: Rates = {}
+    priority: Annotated[Line, AfterValidator(_rule)] = "cost"
+    pace: Annotated[Literal["relaxed", "moderate", "packed"], ANY_CASE] = "moderate"
+    diet: Words = ()
+    mobility: Line | None = None
+    needs: Words = ()
+    avoid: Words = ()
+    timezones: Zones = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_blanks(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v != ""} if isinstance(data, dict) else data
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        nights = (self.end - self.start).days
+        if not 1970 < self.start.year < 2200:
+            raise ValueError(f"the start is in the year {self.start.year}")
+        if nights < len(self.to):
+            raise ValueError("the end must leave at least one night in each city after the start")
+        if nights > MAX_NIGHTS:
+            raise ValueError(f"a trip may be at most {MAX_NIGHTS} nights, not {nights}")
+        stated = self.nights
+        if stated and (len(stated) != len(self.to) or sum(stated) != nights or 0 in stated):
+            raise ValueError(f"nights needs a number for each city, adding up to {nights}")
+        if len(self.children) > self.travellers:
+            raise ValueError("travellers counts the children too, so it cannot be fewer")
+        return self
+
+    @property
+    def title(self) -> str:
+        return f"{', then '.join(self.to)}, {day_name(self.start)} to {day_name(self.end)}"
+
+    @property
+    def rule(self) -> str:
+        return f"{self.priority} first" if self.priority in RULES else self.priority
+
+    def money(self, amount: Decimal) -> str:
+        return show(amount, self.currency or "EUR")
+
+    def in_words(self) -> str:
+        facts = {
+            "Trip": f"{self.title} {self.end.year}" + (f", from {self.origin}" * bool(self.origin)),
+            "Travellers": self.travellers,
+            "Children’s ages": ", ".join(map(str, self.children)),
+            "Cap for everything": self.cap is not None and self.money(self.cap),
+            "Rule": self.rule,
+            "Pace": self.pace,
+            "Diet": ", ".join(self.diet),
+            "Mobility": self.mobility,
+            "The stay must suit": ", ".join(self.needs),
+            "Avoid": ", ".join(self.avoid),
+        }
+        return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
+
+    def as_form(self) -> dict[str, str]:
+        def text(key: str, value: Any) -> str:
+            if isinstance(value, dict):
+                return "; ".join(f"{name} {found}" for name, found in value.items())
+            joint = "; " if key == "to" else ", "
+            return joint.join(map(str, value)) if isinstance(value, list) else str(value)
+
+        fields = self.model_dump(mode="json", exclude_none=True)
+        return {key: text(key, value).removesuffix(".00") for key, value in fields.items()}

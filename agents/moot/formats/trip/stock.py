@@ -1,0 +1,70 @@
+"""The facts of a trip: the request, the offers, and what the person has said about them."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import AwareDatetime
+
+from moot.core.values import Frozen
+from moot.formats.trip.offers import Offer
+from moot.formats.trip.places import words
+from moot.formats.trip.request import Request
+from moot.formats.trip.rules import objection
+
+
+class Source(Frozen):
+    kind: Literal["given", "corrected", "search", "estimate", "sample"]
+    label: str
+    seen: AwareDatetime
+
+    @property
+    def confirmed(self) -> bool:
+        return self.kind not in ("estimate", "sample")
+
+
+@dataclass(frozen=True)
+class Stock:
+    request: Request | None = None
+    understood: Mapping[str, str] | None = None  # from plain words, until the person confirms it
+    sample: bool = False
+    offers: Mapping[str, Offer] = field(default_factory=dict)
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    delays: Mapping[str, dt.timedelta] = field(default_factory=dict)
+    gone: frozenset[str] = frozenset()
+    struck: frozenset[str] = frozenset()
+    pinned: frozenset[str] = frozenset()
+
+    @property
+    def trip(self) -> Request:
+        if self.request is None:
+            raise LookupError("the trip")
+        return self.request
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """For what is slow to work out from these facts, and so lasts as long as they do."""
+        return {}
+
+    @cached_property
+    def ruled_out(self) -> dict[str, str]:
+        """Why, by offer."""
+        offers, sources = self.offers.values(), self.sources
+        real = {_niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")}
+        found = {}
+        for offer in offers:
+            if why := objection(self.trip, offer):
+                found[offer.id] = why
+            elif sources[offer.id].kind == "estimate" and _niche(offer) in real - {None}:
+                found[offer.id] = "is an estimate, where there are real offers"
+        found |= dict.fromkeys(self.struck, "was struck out by you")
+        return found | dict.fromkeys(self.gone, "is no longer available")
+
+
+def _niche(offer: Offer) -> str | None:
+    """What a real offer displaces estimates for. A made-up bargain must not beat it."""
+    if offer.kind == "stay":
+        return f"stay{words(offer.city or '')}"
+    return "journey" if offer.kind == "transport" and offer.destination else None

@@ -1,0 +1,76 @@
+"""What a trip's templates ask for. Each answer is worked out only if one does."""
+
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from moot.core.state import State
+from moot.features.plans.approvals import latest
+from moot.features.plans.items import Item
+from moot.formats.trip.desk import market_of
+from moot.formats.trip.items import label
+from moot.formats.trip.offers import Offer
+from moot.formats.trip.stock import Stock
+
+_SWAPS = 30
+_FARE_RISE = Decimal(120)
+
+
+class About(NamedTuple):
+    offer: Offer
+    pinned: bool
+    estimate: bool
+    swaps: list[tuple[str, str]]
+
+
+class TripView:
+    def __init__(self, state: State) -> None:
+        self._state, self.stock = state, state.get(Stock)
+
+    @property
+    def form(self) -> dict[str, str]:
+        request = self.stock.request
+        return request.as_form() if request else dict(self.stock.understood or {})
+
+    @property
+    def marked(self) -> list[tuple[Offer, str]]:
+        stock = self.stock
+        marks = dict.fromkeys(stock.pinned, "pinned") | dict.fromkeys(stock.struck, "struck out")
+        return [(stock.offers[key], marks[key]) for key in sorted(marks)]
+
+    @property
+    def fare_rise(self) -> dict[str, str] | None:
+        """For the example's button."""
+        plan = latest(self._state) if self.stock.sample else None
+        fares = [i.offer for i in plan.items if "→" in i.place and i.offer] if plan else []
+        price = fares and self.stock.offers[fares[0]].price + _FARE_RISE
+        return {"offer": fares[0], "price": str(price)} if fares else None
+
+    @cached_property
+    def unused(self) -> list[tuple[Offer, str]]:
+        """Offers that cannot be in the plan, each with why."""
+        slots = market_of(self._state).slots.values()
+        suiting = {offer.id for slot in slots for offer in slot.offers}
+        whys = {key: why for slot in slots for key, why in slot.refused.items()}
+        others = (offer for offer in self.stock.offers.values() if offer.id not in suiting)
+        elsewhere = "is not for a city or leg of this trip, or not for its diet"
+        return [(offer, whys.get(offer.id, elsewhere)) for offer in others]
+
+    def get(self, item: Item) -> About:
+        market, plan, offer = (
+            market_of(self._state),
+            latest(self._state),
+            self.stock.offers[item.offer or ""],
+        )
+        taken = {other.offer for other in plan.items} if plan else set()
+        swaps = []
+        for slot in market.slots.values():
+            if offer.id in slot.refused or offer in slot.offers:
+                others = [other for other in slot.offers if other.id not in taken]
+                if slot.topic == "journey":
+                    legs = set(market.legs_of(offer))
+                    others = [other for other in others if legs & set(market.legs_of(other))]
+                ranked = market.ranked(slot, ((other.id,) for other in others))[:_SWAPS]
+                swaps = [(pick[0], label(market, slot, pick)) for pick in ranked]
+        estimate = self.stock.sources[offer.id].kind == "estimate"
+        return About(offer, offer.id in self.stock.pinned, estimate, swaps)

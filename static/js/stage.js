@@ -1,0 +1,54 @@
+// A session that makes a plan has two tabs. The address says which is shown.
+
+const frame = document.getElementById("console");
+const stage = () => document.getElementById("stage");
+
+function show(onStage) {
+  frame.classList.toggle("on-stage", onStage);
+  for (const tab of document.querySelectorAll(".tabs a")) {
+    tab.ariaCurrent = (tab.hash === "#plan") === onStage ? "page" : null;
+  }
+}
+
+function followAddress() {
+  const id = location.hash.slice(1);
+  const staged = id && stage().querySelector(`[data-row="${CSS.escape(id)}"], #${CSS.escape(id)}`);
+  const resting = document.getElementById("cursor").dataset.status !== "running";
+  show(id ? id === "plan" || Boolean(staged) : resting && "ready" in stage().dataset);
+  if (id === "discussion") scrollTo(0, document.documentElement.scrollHeight);
+  else if (id === "plan") scrollTo(0, 0);
+  else (staged || document.getElementById(id))?.scrollIntoView();
+}
+
+if (stage()) {
+  followAddress();
+  addEventListener("hashchange", followAddress);
+  // A new card is at the top, and the item that caused it may be far below.
+  let asked = stage().querySelector("[data-row]")?.dataset.row;
+  new MutationObserver(() => {
+    const card = stage().querySelector("[data-row]");
+    if (card && card.dataset.row !== asked && frame.matches(".on-stage")) scrollTo(0, 0);
+    asked = card?.dataset.row;
+  }).observe(stage().parentElement, { childList: true });
+}
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const { then } = detail.requestConfig.elt.dataset;
+  if (then && detail.successful && stage()) location.hash = then;
+});
+
+document.addEventListener("htmx:afterSettle", () => {
+  const now = new Date(Date.now() - new Date().getTimezoneOffset() * 60000).toISOString();
+  for (const field of document.querySelectorAll("[data-now]")) field.value ||= now.slice(0, 16);
+});
+
+let added = 10000; // Rows are ordered by their numbers, which need not run on.
+document.addEventListener("click", ({ target }) => {
+  const { print, addRow, remove } = target.dataset ?? {};
+  if (print !== undefined) window.print();
+  if (remove) target.closest(remove).remove();
+  if (addRow === undefined) return;
+  const template = target.parentElement.previousElementSibling;
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(".NEW.", `.${added++}.`));
+  template.previousElementSibling.querySelector("input").focus();
+});
