@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import keyless, server
+from tests.benchmarks import keyless, plans, server
 from tests.support.processes import Moot
 from tests.support.provider import Provider
 from tests.support.services import postgresql_server, redis_server
@@ -49,11 +49,17 @@ def on_the_built_in_model(mode):
     yield report(f"{mode}: conclusion", "s", 180, conclusions)
 
 
+def in_this_process(mode):
+    for name, target, measure in plans.MEASURES:
+        yield report(f"{mode}: {name}", "ms", target, measure())
+
+
 MODES = {
+    "plans": in_this_process,
     "embedded": against_loopback,
     "workers": against_loopback,
     "keyless": on_the_built_in_model,
 }
 
-results = [met for mode in sys.argv[1:] or ["embedded"] for met in MODES[mode](mode)]
+results = [met for mode in sys.argv[1:] or ["embedded", "plans"] for met in MODES[mode](mode)]
 sys.exit(0 if all(results) else 1)

@@ -127,7 +127,7 @@ def test_failed_seats_show_their_cause_and_are_retried_or_skipped(watch, provide
 def test_a_cut_off_turn_offers_continue(console, provider):
     provider.call("Ada").finish("The cost per rider is", cut_off=True)
     press(console, "#t3", "Continue")
-    assert "It ended with: …The cost per rider is" in provider.call("Ada").text
+    assert "That sentence began: The cost per rider is" in provider.call("Ada").text
 
 
 def test_adding_a_seat_muting_one_and_changing_a_model(console, provider):
@@ -145,6 +145,7 @@ def test_adding_a_seat_muting_one_and_changing_a_model(console, provider):
 
 
 def test_conclude_now(console, provider):
+    console.once("dialog", lambda confirmation: confirmation.accept())
     press(console, ".bar", "Conclude")
     assert "the cost doubles" in provider.call("Clerk").text
     assert provider.call("Ada").hung_up.wait(30)

@@ -2,7 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
+
+from tests.support.environment import eventually
 from tests.support.processes import frames_until, is_delta
+from tests.support.receiver import Receiver
+from tests.support.trips import OFFERS, REQUEST
 
 
 def types(session):
@@ -92,3 +97,25 @@ def test_after_kill_9_the_session_goes_on_with_no_turn_lost_or_doubled(moot, pro
     assert [turn["text"] for turn in turns[:2]] == ["Build it.", "Ben makes a point."]
     assert types(session).count("turn_finished") == 5
     assert "Mind the budget." in provider.calls[-1].text
+
+
+def test_after_kill_9_in_a_booking_it_is_sent_again_and_made_once(moot, provider):
+    provider.answer_all()
+    session = moot.start(format="trip", trip=REQUEST | {"offers": OFFERS})
+    session.until("waiting")
+    session.do("approve", decision="d1")
+    with Receiver() as receiver, httpx2.Client(base_url=moot.url, follow_redirects=True) as page:
+        page.get(moot.link)
+        token = {"X-CSRFToken": page.cookies["moot_csrf"]}
+        page.post("/settings/webhook", data={"url": receiver.url}, headers=token).raise_for_status()
+        receiver.answering.clear()
+        session.do("book", item="inn", via="webhook")
+        eventually(lambda: receiver.requests, "the booking")
+        for name in list(moot.processes):
+            moot.kill(name)
+        receiver.answering.set()
+        moot.serve()
+        session.when(lambda found: found["bookings"][0]["status"] == "booked")
+
+    assert (len(receiver.requests), len(receiver.acted)) == (2, 1)
+    assert "hush" not in str(session.events())

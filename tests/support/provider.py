@@ -18,7 +18,7 @@ KEY = "sk-test-0123456789abcdef"
 class Call:
     def __init__(self, handler, body):
         self.body, self.headers, self.path = body, handler.headers, handler.path
-        self._socket, self._wire = handler.connection, wire.BY_PATH[handler.path]()
+        self._socket, self.wire = handler.connection, wire.BY_PATH[handler.path]()
         self._started = False
         self.over = threading.Event()
         self.hung_up = threading.Event()
@@ -41,23 +41,23 @@ class Call:
         if not self._started:
             self._started = True
             self._head(200, {"Content-Type": "text/event-stream"})
-            events = [*self._wire.start(), *events]
+            events = [*self.wire.start(), *events]
         self._write("".join(map(_server_sent, events)))
         return self
 
     def send(self, text):
-        return self.emit(self._wire.words(text))
+        return self.emit(self.wire.words(text))
 
     def think(self, text):
-        return self.emit(self._wire.thought(text))
+        return self.emit(self.wire.thought(text))
 
     def finish(self, text="", *, cut_off=False, usage=(100, 20)):
-        self.emit([*(self._wire.words(text) if text else []), *self._wire.end(cut_off, usage)])
+        self.emit([*(self.wire.words(text) if text else []), *self.wire.end(cut_off, usage)])
         return self.drop()
 
     def break_down(self, code):
         """An error inside the stream, under status 200."""
-        return self.emit(self._wire.error(code)).drop()
+        return self.emit(self.wire.error(code)).drop()
 
     def refuse(self, status, message="No.", code="error", headers=None):
         self._head(status, {"Content-Type": "application/json", **(headers or {})})

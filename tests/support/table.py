@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from moot.archive import read_event
 from moot.catalog import ENGINE
-from moot.core.calls import Fault, Report
+from moot.core.calls import Ask, Fault, Report
 from moot.core.log import VERSION, Record
 from moot.core.models import FREE, MANUAL, Profile
 from moot.core.prompts import request_for
@@ -44,7 +44,8 @@ class Table:
 
     @property
     def calls(self):
-        return [self.state.turns[step.turn] for step in ENGINE.steps(self.state).values()]
+        steps = ENGINE.steps(self.state).values()
+        return [self.state.turns[step.turn] for step in steps if isinstance(step, Ask)]
 
     @property
     def asked(self):

@@ -63,9 +63,13 @@ def read(text: str, menus: Sequence[Menu]) -> Answer:
     return Answer(chosen, reasons(text))
 
 
-def reasons(text: str) -> str:
+def stated_reasons(text: str) -> str:
     stated = _REASONS.search(text)
-    why = " ".join((stated[1] if stated else _CHOICE.sub("", text)).split())
+    return stated[1] if stated else ""
+
+
+def reasons(text: str) -> str:
+    why = " ".join((stated_reasons(text) or _CHOICE.sub("", text)).split())
     return why if len(why) <= _LONGEST_REASON else f"{why[: _LONGEST_REASON - 1]}…"
 
 

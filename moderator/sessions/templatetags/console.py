@@ -13,6 +13,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from moderator.sessions.markup import finished_html
+from moot.blocks import menus
 from moot.core import models, prompts, turns, visibility
 from moot.core.log import SYSTEM
 from moot.core.state import State, Turn
@@ -22,6 +23,7 @@ from moot.features.plans.items import Version
 register = Library()
 
 register.filter("dollars", models.dollars)
+register.filter("reasons", menus.stated_reasons)
 
 
 @register.simple_tag(takes_context=True)

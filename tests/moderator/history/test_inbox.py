@@ -3,9 +3,9 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from moderator.sessions import inbox
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session
+from moderator.sessions import inbox
 from moderator.sessions.models import Session
 from moot.core.engine import Engine
 from moot.core.feature import Need

@@ -39,7 +39,7 @@ def test_creating_a_session_starts_it(owner, keyed):
         (SPEC | {"sets": []}, 422, "Did you mean “seats”"),
         (SPEC | {"model": "nobody:x"}, 422, "names no provider"),
         (SPEC | {"evidence": ["notes.txt"]}, 422, "evidence"),
-        ({"question": "x" * 2_100_000}, 413, "at most 2 MB"),
+        ({"question": "x" * 8_100_000}, 413, "at most 8 MB"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -24,7 +24,7 @@ def test_a_follow_up_reopens_a_finished_session_with_its_memory():
     for words in ("And if fares double?", "Point t2.", "Riders want it."):
         assert words in table.prompt("Ada")
     table.play()
-    assert "must answer what they said" in request_for(table.state, table.turn("Clerk")).closing
+    assert "And if fares double?" in request_for(table.state, table.turn("Clerk")).closing
     assert [d["status"] for d in table.described["decisions"]] == ["approved", "pending"]
 
 
@@ -36,3 +36,13 @@ def test_a_conclusion_that_the_discussion_overtakes_cannot_be_approved():
     with pytest.raises(Conflict, match="already withdrawn"):
         table.do("approve", decision="d1")
     assert table.play().described["decisions"][-1]["status"] == "pending"
+
+
+def test_a_follow_up_comes_last_and_the_seats_hear_how_the_conclusion_was_edited():
+    table = Table().play()
+    table.do("approve", decision="d1", edits={"answer": "Build half of it."})
+    table.do("say", text="What about trains?")
+    request = table.request("Ada")
+
+    assert "Build half of it." in request.text
+    assert ("What about trains?" in request.closing, "tram" in request.closing) == (True, False)

@@ -87,4 +87,9 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(start, length, dama
 
 def test_the_examples_are_valid():
     examples = [path for path in (files("moot") / "examples").iterdir() if path.suffix == ".yaml"]
-    assert [read(path.read_bytes())[1] for path in examples] == [[], [], []]
+    read = [read_session_file(p.read_bytes(), ENGINE.parse_spec, p.parent) for p in examples]
+    assert {(spec.format, *warnings) for spec, warnings in read} == {
+        ("debate",),
+        ("trip",),
+        ("plan",),
+    }

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from moot.catalog import ENGINE
+from moot.core.models import FREE, Profile
 from moot.providers.base import Connection
 from moot.providers.directory import Directory, provider_for
 from moot.providers.hangup import Hangup
@@ -14,6 +15,7 @@ from moot.runners.context import Context, Patience
 from tests.support.environment import CLOSED_PORT, eventually
 from tests.support.provider import KEY
 from tests.support.table import Table
+from tests.support.trips import trip
 
 
 class Asker:
@@ -25,6 +27,9 @@ class Asker:
     def begin(self, patience=None, **spec):
         self.table = Table(model=f"acme:{self.provider.model_id}", **spec).play_to(2)
         (step,) = ENGINE.steps(self.table.state).values()
+        self.run(step, patience)
+
+    def run(self, step, patience=None):
         directory = Directory([Connection("acme", self.kind, self.url, KEY)], {})
         context = Context(
             self.table.state, directory, self.hangup, self.deltas.append, patience or Patience()
@@ -35,10 +40,10 @@ class Asker:
         self.begin(**options)
         return self.provider.call("Ada")
 
-    def turn(self):
+    def turn(self, seat="Ada"):
         """As the engine records it."""
         self.table.submit(self._report.result(30))
-        return self.table.turn("Ada")
+        return self.table.turn(seat)
 
 
 @pytest.fixture(params=["chat", "responses", "anthropic"])
@@ -228,3 +233,22 @@ def test_an_impossible_address_fails_the_turn_with_its_cause(asker):
     asker.url = "http://127.0.0.256:1/v1"
     asker.begin()
     assert "not a valid address" in asker.turn().error
+
+
+@only("responses", "anthropic")
+def test_a_search_is_asked_for_with_a_limit_and_is_priced(asker):
+    profile = Profile(context=10**6, prices=FREE, searches=True)
+    asker.table = trip([], {"model": f"acme:{asker.provider.model_id}", "profile": profile})
+    asker.run(ENGINE.steps(asker.table.state)["t1.1"])
+    call = asker.provider.call("Transport")
+    (tool,) = call.body["tools"]
+    *events, last = call.wire.end(False, (100, 20))
+    if asker.kind == "anthropic":
+        events[-1]["usage"]["server_tool_use"] = {"web_search_requests": 2}
+    else:
+        last["response"]["output"] = [{"type": "web_search_call"}] * 2
+    call.send("1 | Flights | 99 | https://air.test").emit([*events, last]).drop()
+
+    assert tool["type"].startswith("web_search")
+    assert call.body.get("max_tool_calls", tool.get("max_uses")) == 4
+    assert asker.turn("Transport").usage.usd == 0.02

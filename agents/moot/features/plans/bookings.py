@@ -158,6 +158,11 @@ class Book(Command):
         if self.item and not items:
             raise Invalid(f"the plan has nothing to book named “{self.item}”", ("item",))
         taken = {booking.item.purchase for booking in bookings(state) if booking.live}
+        # Until its cancellation is through, a booking may still stand.
+        leaving = {b.item.purchase: b for b in bookings(state) if b.status == "cancelling"}
+        wanted = [item for item in items if item.purchase not in taken]
+        if wanted and all(item.purchase in leaving for item in wanted):
+            raise Conflict(f"The last booking of {wanted[0].name} is still being cancelled.")
         return [
             BookingOpened(
                 booking=f"b{number}",
@@ -166,7 +171,7 @@ class Book(Command):
                 via=self.via if item.confirmed else "person",
             )
             for number, item in enumerate(
-                (item for item in items if item.purchase not in taken), len(bookings(state)) + 1
+                (item for item in wanted if item.purchase not in leaving), len(bookings(state)) + 1
             )
         ]
 

@@ -109,7 +109,9 @@ class Version(Frozen):
         for kind, amount in [*((i.kind, i.total) for i in self.items), ("fees", self.fees)]:
             kinds[kind] = kinds.get(kind, ZERO) + amount
         whole, left, shares = max(self.cap or ZERO, self.total) / 100, ZERO, []
-        for kind, amount in ((kind, amount) for kind, amount in kinds.items() if amount):
+        for kind, amount in (
+            (kind, amount) for kind, amount in sorted(kinds.items(), reverse=True) if amount
+        ):
             shares.append((kind, amount, f"{left / whole:.1f}", f"{amount / whole:.1f}"))
             left += amount
         return shares

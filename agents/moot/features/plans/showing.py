@@ -108,7 +108,19 @@ class Showing(Feature):
         policy = record.policy if isinstance(record.policy, str) else _number(record.policy)
         if not version or record.impasse:
             return {"plan": None, "approval": policy}
-        fields = {"offer", "kind", "name", "day", "start", "end", "who", "source", "seen", "url"}
+        fields = {
+            "offer",
+            "kind",
+            "name",
+            "day",
+            "start",
+            "end",
+            "who",
+            "place",
+            "source",
+            "seen",
+            "url",
+        }
         items = [
             entry.item.model_dump(mode="json", include=fields | {"confirmed", "reservation"})
             | {"id": entry.item.key, "total": _number(entry.item.total), "status": entry.status}

@@ -134,7 +134,8 @@ class Plan(Format):
     def view(self, state: State) -> dict[str, Any]:
         version, brief = latest(state), state.get(Brief)
         tasks = {task.name: task for task in brief.problem.tasks} if brief.problem else {}
-        return {"brief": brief, "tasks": tasks, "timeline": version and versions.timeline(version)}
+        timeline = version and versions.timeline(version)
+        return {"brief": brief, "tasks": tasks, "timeline": timeline, "no_clerk": True}
 
     def describe(self, state: State) -> dict[str, Any]:
         brief = state.get(Brief)

@@ -89,8 +89,8 @@ class _TripCommand(Command):
         hint = suggest(key, (item.offer or "" for item in plan.items)) if plan else ""
         raise Invalid(f"there is no offer “{key}”. {hint}".strip(), (field,))
 
-    def _still_ahead(self, state: State, key: str) -> Offer:
-        offer, plan, now = self._offer(state, key), latest(state), local_now(state)
+    def _still_ahead(self, state: State, key: str, at: datetime) -> Offer:
+        offer, plan, now = self._offer(state, key), latest(state), local_now(state, at)
         ends = [item.end for item in plan.items if item.offer == offer.id] if plan else []
         if now and ends and max(ends) < now:
             raise Conflict(f"{offer.name} is in the past, so it stays as it was.")
@@ -148,7 +148,7 @@ class ReportChange(_TripCommand):
     delay: Annotated[int, Field(ge=0, le=2880), NUMERIC] | None = None
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        stock, offer = self._stock(state), self._still_ahead(state, self.offer)
+        stock, offer = self._stock(state), self._still_ahead(state, self.offer, now)
         if (self.price, self.available, self.delay) == (None, None, None):
             raise Invalid("give a price, a delay in minutes, or available: false")
         if self.price is not None and offer.id in booked(state):
@@ -170,7 +170,7 @@ class Strike(_TripCommand):
     offer: Line
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        key = self._still_ahead(state, self.offer).id
+        key = self._still_ahead(state, self.offer, now).id
         return [] if key in self._stock(state).struck else [OfferMarked(offer=key, mark="struck")]
 
 
@@ -200,7 +200,7 @@ class Swap(_TripCommand):
     to: Line
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        old, new = self._still_ahead(state, self.offer), self._suiting(state, self.to, "to")
+        old, new = self._still_ahead(state, self.offer, now), self._suiting(state, self.to, "to")
         if old == new or old.kind != new.kind:
             raise Invalid(f"choose another {old.kind}", ("to",))
         return [OfferMarked(offer=old.id, mark="struck"), OfferMarked(offer=new.id, mark="pinned")]

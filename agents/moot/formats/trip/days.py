@@ -3,25 +3,18 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
-from moot.formats.trip.market import Leg, Market, Picks, Slot, Stop
+from moot.formats.trip.market import Market, Picks, Slot
 from moot.formats.trip.offers import Offer
-from moot.formats.trip.places import words, zone_of
+from moot.formats.trip.places import words
+from moot.formats.trip.route import GAP, Leg, Span, Stop, travel_time
 
-GAP = dt.timedelta(minutes=30)  # to get from one thing to the next
 SIGHTS_A_DAY = {"relaxed": 1, "moderate": 2, "packed": 3}
 
 _MEALS = {"dinner": dt.time(19, 30), "lunch": dt.time(12, 30), "breakfast": dt.time(8, 30)}
 _MINUTES = {"meal": 60, "activity": 120}
 _OPENS, _CLOSES = dt.time(10), dt.time(19)
 _HOUR = dt.timedelta(hours=1)
-
-
-class Span(NamedTuple):
-    start: dt.datetime
-    end: dt.datetime
-    timed: bool = True  # False where the offer gives no times, and these are assumed
 
 
 class Ride(NamedTuple):
@@ -33,34 +26,10 @@ class Ride(NamedTuple):
 def rides(market: Market, picks: Picks) -> list[Ride]:
     offers = [market.stock.offers[key] for key in picks.get("journey 0", ())]
     by_leg = {leg: offer for offer in offers for leg in market.legs_of(offer)}
-    return [Ride(leg, by_leg.get(leg), _span(market, leg, by_leg.get(leg))) for leg in market.legs]
-
-
-def _span(market: Market, leg: Leg, offer: Offer | None) -> Span:
-    homeward = leg == market.legs[-1]
-    back = offer is not None and homeward and len(market.legs_of(offer)) > 1
-    departs = offer and (offer.back_departs if back else offer.departs)
-    arrives = offer and (offer.back_arrives if back else offer.arrives)
-    takes = dt.timedelta(minutes=(offer and offer.minutes) or 240)
-    start = dt.datetime.combine(leg.date, departs or dt.time(9))
-    if not departs and arrives:
-        start = max(dt.datetime.combine(leg.date, arrives) - takes, start - 9 * _HOUR)
-    elif not departs and homeward:
-        start = max(start, start + 9 * _HOUR - takes)
-    zones = [zone_of(place, market.request.timezones) for place in (leg.origin, leg.destination)]
-    clock = start  # at the destination, at the moment of leaving
-    if zones[0] and zones[1]:
-        clock = start.replace(tzinfo=ZoneInfo(zones[0])).astimezone(ZoneInfo(zones[1]))
-    clock = clock.replace(tzinfo=None)
-    end = clock + takes
-    if offer and arrives:
-        end = dt.datetime.combine(leg.date, arrives)
-        if offer.days_later is not None and not back:
-            end += dt.timedelta(offer.days_later)
-        while end < clock and (back or offer.days_later is None):
-            end += dt.timedelta(1)
-    delay = market.stock.delays.get(offer.id, dt.timedelta()) if offer and not back else 0 * _HOUR
-    return Span(start + delay, end + delay, bool(departs))
+    return [
+        Ride(leg, by_leg.get(leg), travel_time(market.stock, leg, by_leg.get(leg)))
+        for leg in market.legs
+    ]
 
 
 class Diary:

@@ -35,6 +35,7 @@ class Desk:
     stage: Stage = ""
     passes: int = 0
     sourced: bool = False
+    lost: frozenset[str] = frozenset()  # bookings that the seller has cancelled
     planned_at: dt.datetime | None = None
     nights: tuple[int, ...] = ()
     picks: Picks = field(default_factory=dict)
@@ -57,13 +58,13 @@ def unsettle(state: State, mode: Mode) -> State:
     return state.put(replace(desk, due=max(mode, desk.due, desk.mode, key=len)))
 
 
-def local_now(state: State) -> dt.datetime | None:
+def local_now(state: State, now: dt.datetime | None = None) -> dt.datetime | None:
     """None for a trip that had begun before it was first planned: nothing of that is history."""
     request, planned = state.get(Stock).trip, state.get(Desk).planned_at
     if not planned or planned.date() > request.start or not state.get(Record).approved:
         return None
     zone = zone_of(request.to[0], request.timezones)
-    return state.at.astimezone(ZoneInfo(zone) if zone else dt.UTC).replace(tzinfo=None)
+    return (now or state.at).astimezone(ZoneInfo(zone) if zone else dt.UTC).replace(tzinfo=None)
 
 
 def begun(state: State) -> frozenset[str]:
@@ -79,7 +80,7 @@ def booked(state: State) -> frozenset[str]:
 
 def market_of(state: State) -> Market:
     stock, held = state.get(Stock), booked(state)
-    fees = bookings.fees(state, held & stock.ruled_out.keys() - stock.gone)
+    fees = bookings.fees(state, held & stock.ruled_out.keys())
     return best_market(stock, state.get(Desk).nights, held | begun(state), fees)
 
 

@@ -21,8 +21,9 @@ from moot.features.plans.items import Item, day_name
 from moot.formats.trip.cells import read_amount
 from moot.formats.trip.desk import booked, specialist
 from moot.formats.trip.facts import OfferChanged, OffersAdded, TripUnderstood, change_to
-from moot.formats.trip.market import Market, Topic, splits
+from moot.formats.trip.market import Market, Topic
 from moot.formats.trip.offers import Offer
+from moot.formats.trip.route import splits
 from moot.formats.trip.stock import Source, Stock
 
 READING, SOURCING, NEWS = "reading", "search", "news"
@@ -45,7 +46,7 @@ _REQUEST = {  # field: label, what goes there, and its form
     "avoid": ("Avoid", "sights or kinds of transport that they do not want", _TEXT),
 }
 _NOTHING = re.compile(
-    r"(none|unknown|no|n/?a|not (stated|given|specified|mentioned)|<.*|-*)\b.*|", re.I
+    r"(none|unknown|no|n/?a|not (stated|given|specified|mentioned))\b.*|<.*|-*", re.I
 )
 _NEWS_FORM = (
     "Reply with a line for each item that has changed, in one of these forms, or with “none”:\n"

@@ -9,6 +9,7 @@ from typing import Literal
 from moot.core.log import Event
 from moot.core.state import Action, State
 from moot.features.plans.approvals import Record, approved, latest, outdate
+from moot.features.plans.bookings import bookings
 from moot.formats.trip.desk import Desk, Mode, specialist, unsettle
 from moot.formats.trip.market import Topic
 from moot.formats.trip.offers import Offer
@@ -123,6 +124,9 @@ class OfferChanged(Event):
             stock = replace(
                 stock, gone=stock.gone - {key} if self.available else stock.gone | {key}
             )
+        if self.available is False:
+            made = (b for b in bookings(state) if b.status == "booked" and b.item.offer == key)
+            state = state.put(replace(state.get(Desk), lost=frozenset(b.id for b in made)))
         if self.delay is not None:
             stock = replace(stock, delays={**stock.delays, key: dt.timedelta(minutes=self.delay)})
         return _touch(state.put(stock), [key], self.news)

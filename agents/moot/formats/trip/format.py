@@ -186,9 +186,9 @@ def _read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
 
 
 def _drop_what_is_stale(state: State) -> list[Event]:
-    stock, events = state.get(Stock), list[Event]()
+    events: list[Event] = []
     for booking in held(state).values():
-        if booking.item.offer in stock.gone and booking.status == "booked":
+        if booking.id in state.get(Desk).lost and booking.status == "booked":
             note = "It is no longer available."
             events.append(BookingMoved(booking=booking.id, status="failed", note=note))
     if state.get(Desk).due:

@@ -58,10 +58,10 @@ def _nothing_fits(market: Market, slot: Slot) -> PlanImpossible:
         covered = {leg for offer in slot.offers for leg in market.legs_of(offer)}
         leg = next((leg for leg in market.legs if leg not in {*covered, *market.gaps}), None)
         if leg is None:
-            reason = "The journey’s offers do not go together: an own car has to do every leg"
             return PlanImpossible(
-                reason=f"{reason}, and what is pinned or booked has to stay.",
-                remedy="Add an offer for the other legs, or unpin one.",
+                reason="The journey’s offers do not go together. Each leg must arrive before the "
+                "next leaves, an own car must do them all, and what is pinned or booked must stay.",
+                remedy="Add an offer for one of the legs, or strike one out.",
             )
         what = f"way from {leg.origin or 'home'} to {leg.destination or 'home'}"
         what += f" on {day_name(leg.date)}"

@@ -7,10 +7,11 @@ from urllib.parse import quote_plus
 
 from moot.core.money import ZERO
 from moot.features.plans.items import Credit, Item, day_name
-from moot.formats.trip.days import Span, rides
-from moot.formats.trip.market import Market, Pick, Picks, Slot, by_car, quantities
+from moot.formats.trip.days import rides
+from moot.formats.trip.market import Market, Pick, Picks, Slot, quantities
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import zone_of
+from moot.formats.trip.route import Span, by_car
 from moot.formats.trip.rules import serves
 
 _SEARCH = "https://duckduckgo.com/?q="

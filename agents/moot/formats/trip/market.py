@@ -1,20 +1,20 @@
 """The choices that a trip consists of, and the feasible options for each."""
 
 import datetime as dt
-import heapq
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations, islice, pairwise
+from itertools import pairwise
 from math import ceil
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from moot.core.money import ZERO, cents
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import same_place, words
 from moot.formats.trip.request import Request
+from moot.formats.trip.route import GAP, Leg, Stop, by_car, is_return, splits, travel_time
 from moot.formats.trip.rules import serves
 from moot.formats.trip.stock import Stock
 
@@ -23,26 +23,7 @@ Picks = Mapping[str, Pick]  # by slot
 Topic = Literal["journey", "local", "stay", "food", "sights", "meals"]
 
 _LOCAL = re.compile(r" (transfers?|local|pass|metro|shuttle|hire|rental) ")
-_RETURN = re.compile(r" (return|round ?trip) ")
-_OWN_CAR = (" own car ", " self driving ", " self drive ")
 _SHORTLIST = 3
-_SPLITS_TRIED = 60
-
-
-class Stop(NamedTuple):
-    city: str
-    arrive: dt.date
-    leave: dt.date
-
-    @property
-    def nights(self) -> int:
-        return (self.leave - self.arrive).days
-
-
-class Leg(NamedTuple):
-    origin: str | None
-    destination: str | None
-    date: dt.date
 
 
 @dataclass(frozen=True)
@@ -75,27 +56,6 @@ def quantities(request: Request, offer: Offer, nights: int) -> list[tuple[int, s
     if offer.per == "person":
         return [(request.travellers, "person")]
     return [(nights, "night"), units] if offer.per == "night" else [units]
-
-
-def is_return(offer: Offer) -> bool:
-    """A ticket that names neither end can only be meant for the whole journey."""
-    marked = offer.back_departs or any(map(_RETURN.search, map(words, offer.tags)))
-    return bool(marked or not (offer.origin or offer.destination))
-
-
-def by_car(offer: Offer) -> bool:
-    return any(mark in words(tag) for tag in offer.tags for mark in _OWN_CAR)
-
-
-def splits(request: Request) -> list[tuple[int, ...]]:
-    """Ways to share the nights among the cities, the most even first."""
-    if request.nights:
-        return [request.nights]
-    total, cities = (request.end - request.start).days, len(request.to)
-    even = tuple(total // cities + (number < total % cities) for number in range(cities))
-    cuts = islice(combinations(range(1, total), cities - 1), 5000)
-    every = {even, *(tuple(b - a for a, b in pairwise((0, *cut, total))) for cut in cuts)}
-    return heapq.nsmallest(_SPLITS_TRIED, every, key=lambda s: (s != even, max(s) - min(s), s))
 
 
 class Market:
@@ -234,10 +194,16 @@ class Market:
     def options(self, slot: Slot, current: Pick = ()) -> list[Pick]:
         """Single offers, or for the journey a set of them that covers every leg."""
         if slot.topic == "journey":
-            return list(dict.fromkeys(self._journeys(slot, current)))
+            return list(filter(self._connects, dict.fromkeys(self._journeys(slot, current))))
         if slot.many:
             return [(offer.id,) for offer in slot.offers if offer.id not in self.fixed]
         return [(key,) for key in self.kept_in(slot) or (offer.id for offer in slot.offers)]
+
+    def _connects(self, journey: Pick) -> bool:
+        """A night train or a delay can run into the next leg."""
+        offers = [self.stock.offers[key] for key in journey]
+        spans = (travel_time(self.stock, leg, o) for o in offers for leg in self.legs_of(o))
+        return all(one.end + GAP <= other.start for one, other in pairwise(spans))
 
     @cached_property
     def _ways(self) -> dict[tuple[bool, Leg | None], list[Pick]]:

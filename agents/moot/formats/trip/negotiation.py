@@ -243,16 +243,20 @@ def _built(state: State, market: Market, asked: SeatConsulted, turn: Turn | None
     sights = {str(number): key for number, (key,) in enumerate(asked.menus[0].options, 1)}
     dates = {day for stop in market.stops for day in Diary(market, {}).days(stop)}
     by_number = {(day - market.request.start).days + 1: day for day in dates}
-    wishes = {}
-    lines = re.findall(r"^\W*day (\d{1,2})\b[^:\n]*:(.*)", turn.text if turn else "", re.I | re.M)
-    for day, listed in reversed(lines):
-        named = [key for key in sights.values() if market.stock.offers[key].name in listed]
+    wishes, offers = {}, market.stock.offers
+    stated = re.findall(r"^\W*day (\d{1,2})\b[^:\n]*:(.*)", turn.text if turn else "", re.I | re.M)
+    for day, listed in reversed(stated):
+        named = [key for key in sights.values() if offers[key].name in listed]
         for key in named or (sights[n] for n in re.findall(r"\d+", listed) if n in sights):
             if int(day) in by_number:
                 wishes[key] = by_number[int(day)]
     left = len(sights) - len(wishes)
-    summary = "built the days" if wishes else "gave no days that could be read"
-    note = f"The solver placed {left} of the {len(sights)} sights." * bool(left)
+    summary = "lays out the days" if wishes else "gave no days that could be read"
+    lines = [
+        f"{day_name(day)}: " + ", ".join(offers[key].name for key in wishes if wishes[key] == day)
+        for day in sorted(set(wishes.values()))
+    ]
+    note = "\n".join(lines + [f"The solver places {left} of {len(sights)} sights."] * bool(left))
     return [DaysWished(wishes=wishes), Broadcast(seat=asked.cue.seat, summary=summary, text=note)]
 
 

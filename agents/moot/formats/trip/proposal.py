@@ -8,10 +8,11 @@ from moot.features.consultations import Broadcast
 from moot.features.plans.approvals import PlanImpossible, PlanProposed, latest
 from moot.features.plans.items import Credit, Version
 from moot.formats.trip.check import CHECKS, violations
-from moot.formats.trip.days import Span, lay_out
+from moot.formats.trip.days import lay_out
 from moot.formats.trip.desk import Desk, OffersPicked, begun, coordinator, local_now
 from moot.formats.trip.items import caveats, items, label
 from moot.formats.trip.market import Market, Picks
+from moot.formats.trip.route import Span
 
 
 def propose(state: State, market: Market) -> list[Event]:

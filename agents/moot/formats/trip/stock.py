@@ -52,19 +52,20 @@ class Stock:
     def ruled_out(self) -> dict[str, str]:
         """Why, by offer."""
         offers, sources = self.offers.values(), self.sources
-        real = {_niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")}
+        real = {
+            self._niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")
+        }
         found = {}
         for offer in offers:
             if why := objection(self.trip, offer):
                 found[offer.id] = why
-            elif sources[offer.id].kind == "estimate" and _niche(offer) in real - {None}:
+            elif sources[offer.id].kind == "estimate" and self._niche(offer) in real - {None}:
                 found[offer.id] = "is an estimate, where there are real offers"
         found |= dict.fromkeys(self.struck, "was struck out by you")
         return found | dict.fromkeys(self.gone, "is no longer available")
 
-
-def _niche(offer: Offer) -> str | None:
-    """What a real offer displaces estimates for. A made-up bargain must not beat it."""
-    if offer.kind == "stay":
-        return f"stay{words(offer.city or '')}"
-    return "journey" if offer.kind == "transport" and offer.destination else None
+    def _niche(self, offer: Offer) -> str | None:
+        """What a real offer displaces estimates for. A made-up bargain must not beat it."""
+        if offer.kind == "stay":
+            return f"stay{words(offer.city or self.trip.to[0])}"
+        return "journey" if offer.kind == "transport" and offer.destination else None

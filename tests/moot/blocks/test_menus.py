@@ -1,0 +1,36 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.blocks import menus
+from moot.features.consultations import Menu
+
+MENUS = [
+    Menu(slot="stay", options=[["a"], ["b"], ["c"]]),
+    Menu(slot="sights", options=[["d"], ["e"], ["f"]], take=2),
+]
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [
+        ("Choice: 2, 4, 6\nReasons: 1 is dear.", [(1,), (0, 2)]),
+        ("Option 1 is bad.\n**Choice:** 2 and 5", [(1,), (1,)]),
+        ("Choice: 2. Inn (rated 4.5, 3 beds): €1,260", [(1,), None]),
+        ("Choices:\n- 3\n- 4", [(2,), (0,)]),
+        ('{"choice": [3, 4], "reasons": "x"}', [(2,), (0,)]),
+        ("I would take option 3.", [(2,), None]),
+        ("3", [(2,), None]),
+        ("Choice: 1, 2, 4, 5, 6", [None, None]),
+        ("There are 3 of us for 4 nights.", [None, None]),
+    ],
+)
+def test_a_choice_is_read_or_is_unreadable(reply, chosen):
+    assert menus.read(reply, MENUS).chosen == chosen
+
+
+@given(st.from_regex(re.compile(menus.pattern(MENUS)), fullmatch=True))
+def test_whatever_the_sampler_may_write_is_a_valid_choice(reply):
+    assert all(menus.read(reply, MENUS).chosen)
