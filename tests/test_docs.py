@@ -10,6 +10,7 @@ import pytest
 from moderator.cli import app
 from moot.catalog import ENGINE
 from moot.core.spec import Spec
+from moot.formats.trip.format import TripBlock
 from tests.support.environment import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,9 +52,19 @@ def test_the_session_file_example_runs(server, provider, tmp_path):
     assert first_column("api.md", "The session object") <= session.keys()
 
 
+@pytest.mark.parametrize(("page", "total"), [("trips.md", 706), ("plans.md", 120)])
+def test_the_planning_examples_run(server, provider, tmp_path, page, total):
+    provider.answer_all()
+    (file := tmp_path / "example.yaml").write_text(example(page, "yaml"))
+    session = json.loads(server.run("run", file, "--json", "--approve").stdout)
+    assert (session["status"], session["plan"]["total"]) == ("finished", total)
+
+
 def test_every_command_and_key_is_in_the_manual():
     assert first_column("api.md", "Commands") - {"type"} == ENGINE.commands.keys()
     assert first_column("cli.md", "A session file") == Spec.model_fields.keys()
+    keys = {field.alias or name for name, field in TripBlock.model_fields.items()}
+    assert first_column("trips.md", "The request") == keys
     for command in app.registered_commands:
         assert f"| `moot {command.name or command.callback.__name__}" in read("cli.md")
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import segno
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -55,6 +54,8 @@ def new_code(request: HttpRequest) -> HttpResponse:
         raise Conflict("Moot is not open to the network. Reload this page.")
     code_id, code = devices.new_code(signed_in(request))
     link = f"{origin}{reverse('pair')}?code={code}"
+    import segno
+
     picture = segno.make_qr(link, error="m").svg_inline(omitsize=True, light="#fff")
     return _show(request, code_id=code_id, link=link, picture=picture)
 

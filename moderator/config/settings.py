@@ -10,6 +10,8 @@ from dotenv import load_dotenv
 from moderator.config.home import find_home, secret_key
 
 load_dotenv(".env")
+# Its native code speeds up frames from browsers, which send none, and costs memory.
+os.environ.setdefault("AUTOBAHN_USE_NVX", "0")
 
 
 def _listed(name: str) -> list[str]:
@@ -28,7 +30,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_listed("MOOT_ALLOWED_HOSTS
 REDIS_URL = os.environ.get("REDIS_URL", "")
 MOOT_DISPATCHER = f"moderator.sessions.dispatch.{'Workers' if REDIS_URL else 'Threads'}"
 MOOT_BROADCASTER = (
-    f"moderator.sessions.streams.{'RedisBroadcaster' if REDIS_URL else 'Broadcaster'}"
+    f"moderator.sessions.{'redis_streams.Redis' if REDIS_URL else 'streams.'}Broadcaster"
 )
 
 MOOT_LEASE_SECONDS = float(os.environ.get("MOOT_LEASE_SECONDS") or 10)

@@ -10,7 +10,6 @@ from django.conf import settings
 from django.db import connections
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError
-from redis import RedisError
 
 TASK = "moot.run_job"
 
@@ -43,6 +42,8 @@ class Threads:
 
 class Workers:
     def send(self, job_id: int, wait: float = 0) -> None:
+        from redis import RedisError
+
         try:
             current_app.send_task(TASK, args=[job_id], countdown=wait or None, ignore_result=True)
         except (OperationalError, RedisError) as error:

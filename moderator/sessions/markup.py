@@ -7,7 +7,6 @@ from html import escape
 from typing import Any
 
 import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -70,6 +69,8 @@ def _maths(latex: str, options: dict[str, Any]) -> str:
     if display == "inline" and _UNFINISHED.search(latex) and not re.search(r"[\\^_]", latex):
         return f"${escape(latex)}$"
     if len(latex) <= _MAX_FORMULA:
+        from latex2mathml.converter import convert
+
         try:
             return convert(latex, display=display)
         except Exception:  # Its errors share no base class.

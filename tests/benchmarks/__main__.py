@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from tests.benchmarks import keyless, plans, server
 from tests.support.processes import Moot
-from tests.support.provider import Provider
+from tests.support.provider import KEY, Provider
 from tests.support.services import postgresql_server, redis_server
 
 MEASURES = [
@@ -28,7 +28,8 @@ def report(name, unit, target, samples):
 def against_loopback(mode):
     with ExitStack() as stack:
         provider = stack.enter_context(Provider())
-        settings = provider.environment
+        anthropic = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": provider.url}
+        settings = provider.environment | anthropic
         if mode == "workers":
             settings["DATABASE_URL"] = stack.enter_context(postgresql_server())
             settings["REDIS_URL"] = stack.enter_context(redis_server())

@@ -6,6 +6,7 @@ from statistics import median
 
 import psutil
 
+from moot.providers.directory import HOSTED_URLS
 from tests.support.browser import chromium
 from tests.support.processes import frames_until, is_delta
 
@@ -74,9 +75,9 @@ def opening_times(moot, provider):
 
 
 def idle_memory(moot, provider):
-    """The server's resident memory once it has run a debate and shown it."""
+    """The server's resident memory once it has run a debate on both SDKs, and shown it."""
     provider.answer_all()
-    session = moot.start()
+    session = moot.start(seats=[{"model": f"{name}:{provider.model_id}"} for name in HOSTED_URLS])
     session.until("waiting")
     with chromium() as browser:
         page = browser.new_page()

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 _current: ContextVar["Hangup | None"] = ContextVar("hangup", default=None)
@@ -53,11 +55,20 @@ def _attach(request: Any) -> None:
         request.extensions["trace"] = hangup._trace
 
 
+@cache
+def trust() -> SSLContext:
+    """One for all clients, since each copy of the certificates costs a megabyte."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 def client_options() -> dict[str, Any]:
     """For an SDK's HTTP client. A pooled connection gives no trace of its socket, so keep none."""
     import httpx2
 
     return {
+        "verify": trust(),
         "event_hooks": {"request": [_attach]},
         "limits": httpx2.Limits(max_connections=None, max_keepalive_connections=0),
         "timeout": httpx2.Timeout(None, connect=10),  # the runner times the reads

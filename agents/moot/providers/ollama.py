@@ -8,7 +8,7 @@ import httpx2
 from moot.core.models import FREE, SMALLEST_CONTEXT, Profile
 from moot.core.prompts import Request
 from moot.providers.base import Connection, Pieces, Provider, ProviderError
-from moot.providers.hangup import Hangup
+from moot.providers.hangup import Hangup, trust
 
 # Ollama drops the start of a longer prompt without saying so. This is its smallest default.
 _DEFAULT_CONTEXT = 4096
@@ -50,7 +50,9 @@ class Ollama(Provider):
         url = self.connection.base_url
         try:
             timeout = httpx2.Timeout(3, connect=0.5)
-            response = httpx2.request(method, f"{url}/api/{path}", timeout=timeout, **options)
+            response = httpx2.request(
+                method, f"{url}/api/{path}", timeout=timeout, verify=trust(), **options
+            )
             return dict(response.raise_for_status().json())
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, TypeError):
             raise ProviderError(f"No Ollama is answering at {self.connection.address}.") from None

@@ -119,16 +119,14 @@ class OfferChanged(Event):
             if stock.sample:
                 source = stock.sources[key].model_copy(update={"seen": at})
             offers, sources = {**stock.offers, key: offer}, {**stock.sources, key: source}
-            stock = replace(stock, offers=offers, sources=sources)
+            stock = stock.amended(offers=offers, sources=sources)
         if self.available is not None:
-            stock = replace(
-                stock, gone=stock.gone - {key} if self.available else stock.gone | {key}
-            )
+            stock = stock.amended(gone=stock.gone - {key} if self.available else stock.gone | {key})
         if self.available is False:
             made = (b for b in bookings(state) if b.status == "booked" and b.item.offer == key)
             state = state.put(replace(state.get(Desk), lost=frozenset(b.id for b in made)))
         if self.delay is not None:
-            stock = replace(stock, delays={**stock.delays, key: dt.timedelta(minutes=self.delay)})
+            stock = stock.amended(delays={**stock.delays, key: dt.timedelta(minutes=self.delay)})
         return _touch(state.put(stock), [key], self.news)
 
     def action(self, state: State) -> Action:
@@ -162,7 +160,7 @@ class OfferMarked(Event):
         stock, this = state.get(Stock), {self.offer}
         struck = stock.struck | this if self.mark == "struck" else stock.struck - this
         pinned = stock.pinned | this if self.mark == "pinned" else stock.pinned - this
-        state = state.put(replace(stock, struck=struck, pinned=pinned))
+        state = state.put(stock.amended(struck=struck, pinned=pinned))
         if self.mark == "struck":
             return _touch(state, this, f"You struck out {stock.offers[self.offer].name}.")
         wanted = self.mark == "pinned" and not in_plan(state, this)

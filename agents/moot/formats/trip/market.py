@@ -13,7 +13,7 @@ from typing import Literal
 from moot.core.money import ZERO, cents
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import same_place, words
-from moot.formats.trip.request import Request
+from moot.formats.trip.request import RULES, Request
 from moot.formats.trip.route import GAP, Leg, Stop, by_car, is_return, splits, travel_time
 from moot.formats.trip.rules import serves
 from moot.formats.trip.stock import Stock
@@ -64,6 +64,7 @@ class Market:
     ) -> None:
         """`kept` is what is booked or past. Like a pin, it stays for as long as it suits."""
         self.stock, self.request, self.nights, self.fees = stock, stock.trip, nights, fees
+        self._costs: dict[tuple[str, Pick], Decimal] = {}
         self.fixed = kept | stock.pinned
         days = [self.request.start + dt.timedelta(sum(nights[:n])) for n in range(len(nights) + 1)]
         self.stops = [
@@ -164,7 +165,10 @@ class Market:
         return cents(amount)
 
     def cost(self, slot: Slot, pick: Pick) -> Decimal:
-        return sum((self.total(self.stock.offers[key], slot) for key in pick), ZERO)
+        if (found := self._costs.get((slot.key, pick))) is None:
+            found = sum((self.total(self.stock.offers[key], slot) for key in pick), ZERO)
+            self._costs[slot.key, pick] = found
+        return found
 
     def cost_of(self, picks: Picks) -> Decimal:
         return sum((self.cost(self.slots[key], pick) for key, pick in picks.items()), self.fees)
@@ -214,16 +218,26 @@ class Market:
             ways.setdefault((by_car(offer), leg), []).append((offer.id,))
         return ways
 
+    @cached_property
+    def _shortlists(self) -> dict[tuple[bool, Leg | None, str], list[Pick]]:
+        slot = self.slots["journey 0"]
+        kept = set(self.kept_in(slot))
+        return {
+            (car, leg, rule): self.ranked(slot, [w for w in ways if w[0] in kept] or ways, rule)
+            for (car, leg), ways in self._ways.items()
+            for rule in RULES
+        }
+
     def _journeys(self, slot: Slot, current: Pick) -> Iterator[Pick]:
         kept = set(self.kept_in(slot))
         for car in (False, True):  # An own car cannot be left behind.
             yield from (way for way in self._ways.get((car, None), ()) if kept <= set(way))
-            lists = [self._ways.get((car, leg), []) for leg in self.legs if leg not in self.gaps]
-            lists = [[way for way in ways if way[0] in kept] or ways for ways in lists]
+            legs = [leg for leg in self.legs if leg not in self.gaps]
+            lists = [self._shortlists.get((car, leg, "cost"), []) for leg in legs]
             if not lists or not all(lists):
                 continue
-            cheap = [self.ranked(slot, ways, "cost")[:_SHORTLIST] for ways in lists]
-            good = [self.ranked(slot, ways, "experience")[:_SHORTLIST] for ways in lists]
+            cheap = [ways[:_SHORTLIST] for ways in lists]
+            good = [self._shortlists[car, leg, "experience"][:_SHORTLIST] for leg in legs]
             as_now = [[way for way in ways if way[0] in current] for ways in lists]
             for base in (as_now, cheap, good):
                 keys = [(ways or spare)[0][0] for ways, spare in zip(base, cheap, strict=True)]

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -49,17 +49,26 @@ class Stock:
         return {}
 
     @cached_property
+    def unsuitable(self) -> dict[str, str]:
+        objections = ((key, objection(self.trip, offer)) for key, offer in self.offers.items())
+        return {key: why for key, why in objections if why}
+
+    def amended(self, **changes: Any) -> "Stock":
+        """For a change to prices or marks alone, after which the same offers suit."""
+        stock = replace(self, **changes)
+        vars(stock)["unsuitable"] = self.unsuitable
+        return stock
+
+    @cached_property
     def ruled_out(self) -> dict[str, str]:
         """Why, by offer."""
         offers, sources = self.offers.values(), self.sources
         real = {
             self._niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")
         }
-        found = {}
+        found = dict(self.unsuitable)
         for offer in offers:
-            if why := objection(self.trip, offer):
-                found[offer.id] = why
-            elif sources[offer.id].kind == "estimate" and self._niche(offer) in real - {None}:
+            if sources[offer.id].kind == "estimate" and self._niche(offer) in real - {None}:
                 found[offer.id] = "is an estimate, where there are real offers"
         found |= dict.fromkeys(self.struck, "was struck out by you")
         return found | dict.fromkeys(self.gone, "is no longer available")
