@@ -10,8 +10,6 @@ from dotenv import load_dotenv
 from moderator.config.home import find_home, secret_key
 
 load_dotenv(".env")
-# Its native code speeds up frames from browsers, which send none, and costs memory.
-os.environ.setdefault("AUTOBAHN_USE_NVX", "0")
 
 
 def _listed(name: str) -> list[str]:

@@ -91,7 +91,7 @@ def test_words_are_confirmed_and_a_bad_file_loses_nothing(page, provider):
     expect(page.locator("#dialog .error")).to_contain_text("Price (cell C6)")
     send(CSV)
     call = provider.call("Stays")
-    assert all(words in call.text for words in ("Travellers: 2", "Casa Azul: €2,469"))
+    assert all(words in call.text for words in ("Travellers: 2", "Casa Azul (hotel): €2,469"))
 
 
 def test_the_tools_change_the_plan(watch, provider):

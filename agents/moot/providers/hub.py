@@ -43,12 +43,16 @@ def runtime_installed() -> bool:
 
 def locate(model_id: str) -> Path | None:
     """The folder that holds the model, if it is on this machine."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import constants
 
     try:
         folder = Path(model_id).expanduser()
         if (folder / "config.json").is_file():
             return folder
+        if not Path(constants.HF_HUB_CACHE, f"models--{model_id.replace('/', '--')}").is_dir():
+            return None  # Most installations have no model, and need not load the hub's client.
+        from huggingface_hub import try_to_load_from_cache
+
         cached = try_to_load_from_cache(model_id, "config.json")
     except (ValueError, OSError, RuntimeError):
         return None
