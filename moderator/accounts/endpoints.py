@@ -4,6 +4,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
+from moderator.accounts.addresses import check_address
 from moderator.accounts.encryption import decrypt, encrypt
 from moderator.accounts.models import DefaultModel, Endpoint
 from moot.core.errors import Invalid
@@ -53,13 +54,8 @@ def choose_default(connection: str, model_id: str) -> None:
 
 
 def _checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not re.fullmatch(r"[!-~]{1,500}", url):
-        raise Invalid("The address should look like http://localhost:1234/v1.")
+    check_address(url, like="http://localhost:1234/v1", longest=500)
+    parts = urlsplit(url)
     if "@" in parts.netloc or parts.query:
         raise Invalid("Put the key in its own field, not in the address.")
     return url.rstrip("/").removesuffix("/chat/completions")

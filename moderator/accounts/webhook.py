@@ -1,13 +1,12 @@
 """Where bookings and cancellations are sent, and the secret that signs them."""
 
-import re
 import secrets
 from base64 import b64encode
 from urllib.parse import urlsplit
 
+from moderator.accounts.addresses import check_address
 from moderator.accounts.encryption import decrypt, encrypt
 from moderator.accounts.models import Webhook
-from moot.core.errors import Invalid
 
 
 def webhook() -> tuple[str, str] | None:
@@ -27,13 +26,7 @@ def webhook_host() -> str | None:
 def set_webhook(url: str) -> str:
     """Returns a new secret, so that an earlier receiver cannot sign for this one."""
     url = url.strip()
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not re.fullmatch(r"[!-~]{1,2000}", url):
-        raise Invalid("The address should look like https://example.com/bookings.")
+    check_address(url, like="https://example.com/bookings", longest=2000)
     secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
     fields = {"encrypted_url": encrypt(url), "encrypted_secret": encrypt(secret)}
     Webhook.objects.update_or_create(pk=1, defaults=fields)

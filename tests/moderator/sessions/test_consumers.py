@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from socket import create_connection
+
 import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -50,3 +54,24 @@ def test_deleting_a_session_ends_its_calls_and_its_sockets(server, provider):
         with pytest.raises(ConnectionClosed, match="4404"):
             frames_until(socket, lambda frame: False)
     assert call.hung_up.wait(30)
+
+
+def test_another_user_and_an_unknown_host_are_refused(server):
+    session = server.start()
+    make = (
+        "import django; django.setup(); from moderator.accounts import models, tokens; "
+        "print(tokens.new_token(models.User.objects.create(username='outsider')))"
+    )
+    environment = server.environment | {"DJANGO_SETTINGS_MODULE": "moderator.config.settings"}
+    token = subprocess.check_output([sys.executable, "-c", make], env=environment, text=True)
+    port = int(server.url.rpartition(":")[2])
+    for url, headers in [
+        (session.socket_url, {"Authorization": f"Bearer {token.strip()}"}),
+        (session.socket_url.replace("127.0.0.1", "rebound.test"), server.headers),
+    ]:
+        with (
+            create_connection(("127.0.0.1", port)) as ours,
+            pytest.raises(InvalidStatus, match="403"),
+            connect(url, sock=ours, additional_headers=headers, proxy=None),
+        ):
+            pass
