@@ -11,6 +11,7 @@ function report(source, message) {
   const slot = source.matches("form") && source.querySelector(".error");
   if (slot) {
     slot.textContent = message[0].toUpperCase() + message.slice(1);
+    slot.scrollIntoView({ block: "nearest" });
     return;
   }
   toast.textContent = message;

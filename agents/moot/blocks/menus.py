@@ -8,12 +8,15 @@ from typing import NamedTuple
 from moot.features.consultations import Menu
 
 _CHOICE = re.compile(
-    r"\bchoices?\W{0,3}[:：=]([^\n]*(?:\n[ \t]*(?:[-*] )?\d+[ \t,]*$)*)", re.I | re.M
+    r"^\W*(?:my |final )?choices?\W{0,3}[:：=]([^\n]*(?:\n[ \t]*(?:[-*] )?\d+[ \t,]*$)*)",
+    re.I | re.M,
 )
 _LEADING = re.compile(
     r"(?:^|[,;&/\n]|\band\b|(?<=\d) )[\s*_#\[(<-]*(?:options? )?(\d{1,3})(?![\d:]|\.\d)", re.I
 )
-_MENTION = re.compile(r"\boption #?(\d{1,3})\b", re.I)
+_MENTION = re.compile(
+    r"(?<!not )\b(?:choose|pick|take|select|recommend|go with) \W{0,2}option #?(\d{1,3})\b", re.I
+)
 _REASONS = re.compile(r"\b(?:reasons?|why)\W{0,3}[:：][*_\s]*(.+)", re.I | re.S)
 _LONGEST_REASON = 600
 

@@ -93,7 +93,8 @@ class Draft:
         if self.seat.effort or self.profile.thinks:
             max_tokens += _THINKING[self.seat.effort]
         fixed = estimate_tokens("".join([self.system, *self.briefs, self.cue.task]))
-        searches = _SEARCHES if self.cue.search and self.profile.searches else 0
+        roomy = self.profile.context > (_SEARCHES + 1) * _TOKENS_A_SEARCH
+        searches = _SEARCHES if self.cue.search and self.profile.searches and roomy else 0
         fixed += searches * _TOKENS_A_SEARCH
         return Call(
             model=self.seat.model,

@@ -70,7 +70,7 @@ class _Reader:
 
 
 def read_session_file(
-    data: bytes, parse: Callable[[object], Spec], folder: File | None = None
+    data: bytes, parse: Callable[[Any], Spec], folder: File | None = None
 ) -> tuple[Spec, list[str]]:
     """The spec and any warnings. `Invalid` names the line and the field.
 

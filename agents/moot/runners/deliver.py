@@ -25,12 +25,14 @@ def deliver(step: Deliver, context: Context) -> Delivered:
     booking = step.booking
     action = "book" if booking.status == "open" else "cancel"
     key = f"{context.session}_{booking.id}_{action}"
-    fields = {"offer", "kind", "name", "start", "end", "total", "url"}
+    fields = {"offer", "kind", "name", "start", "end", "total", "sum", "url"}
+    fields |= {"place", "zones", "party", "children"}
     data = {
         "session": context.session,
         "booking": booking.id,
         "item": booking.item.model_dump(mode="json", include=fields),
         "currency": booking.currency,
+        "reference": booking.reference or None,
         "fee": str(booking.fee),
     }
     body = json.dumps({"type": f"booking.{action}", "data": data}).encode()

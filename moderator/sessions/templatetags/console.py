@@ -55,7 +55,7 @@ def plain(text: str) -> str:
 
 @register.filter
 def at(table: Any, key: object) -> Any:
-    return table.get(key)
+    return table.get(key) if table else None
 
 
 @register.filter

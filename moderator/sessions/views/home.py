@@ -53,9 +53,14 @@ def home(request: HttpRequest) -> HttpResponse:
 def _lineup(data: dict[str, Any]) -> Lineup:
     """The form's `clerk` is for the conclusion alone, where a file's `model` also fills seats."""
     clerk = data.pop("clerk", None)
-    if (example := data.get("example")) in _EXAMPLES:
+    if (example := data.pop("example", None)) in _EXAMPLES:
         with as_file(files("moot") / "examples" / f"{example}.yaml") as file:
-            return line_up(read_session_file(file.read_bytes(), ENGINE.parse_spec, file.parent)[0])
+            text, folder = file.read_bytes(), file.parent
+            return line_up(
+                read_session_file(text, lambda d: ENGINE.parse_spec(d | data), folder)[0]
+            )
+    if isinstance(trip := data.get("trip"), dict) and "to" in trip:
+        data.setdefault("question", f"A trip to {trip['to']}")
     spec = directory().cast(ENGINE.parse_spec(data))
     chosen = ENGINE.parse_spec({"question": "?", "model": clerk}).model
     return line_up(spec.model_copy(update={"model": chosen or spec.model}))

@@ -22,6 +22,8 @@ MENUS = [
         ("Choices:\n- 3\n- 4", [(2,), (0,)]),
         ('{"choice": [3, 4], "reasons": "x"}', [(2,), (0,)]),
         ("I would take option 3.", [(2,), None]),
+        ("Choice: 2\nReasons: Second choice: 3", [(1,), None]),
+        ("I would avoid option 1.", [None, None]),
         ("3", [(2,), None]),
         ("Choice: 1, 2, 4, 5, 6", [None, None]),
         ("There are 3 of us for 4 nights.", [None, None]),

@@ -41,6 +41,7 @@ Policy = Annotated[Literal["everything", "key points"] | Money, BeforeValidator(
 class Proposal:
     version: Version
     decision: str | None = None
+    cause: str = ""  # why the one before it no longer held
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class Record:
     outdated: str = ""  # why the latest version no longer holds
     touched: frozenset[str] = frozenset()  # the items that it is about
     impasse: "PlanImpossible | None" = None
+
+
+@dataclass(frozen=True)
+class Committed:
+    purchases: frozenset[tuple[object, ...]] = frozenset()  # what is booked, or may be
 
 
 def latest(state: State) -> Version | None:
@@ -114,7 +120,10 @@ class PlanProposed(Event):
         record, last, decision = state.get(Record), latest(state), ruling(state)
         same = last and last.terms == self.version.terms and decision and decision.standing
         kept = record.proposals[:-1] if same else record.proposals
-        proposal = Proposal(self.version, decision.id if same and decision else None)
+        cause = record.outdated
+        if last and last.terms == self.version.terms and decision and decision.status == "rejected":
+            cause = "The seats heard your reason, and propose the same plan. Try editing it."
+        proposal = Proposal(self.version, decision.id if same and decision else None, cause)
         return state.put(Record((*kept, proposal), record.approved, record.policy))
 
     def action(self, state: State) -> Action | None:
@@ -204,9 +213,13 @@ def _put_to_the_person(state: State, version: Version) -> list[Event]:
 
 def _is_small(state: State, old: Version, new: Version, limit: Decimal) -> bool:
     """Measured from what the person last approved, so that small changes cannot add up unseen."""
+    if not state.get(Committed).purchases <= {item.purchase for item in new.items}:
+        return False
     size = abs(new.fees - old.fees)
     for change in differences(old, new):
         before, after = change
+        if before and after and before.start.date() != after.start.date():
+            return False
         replaced = before and after and before.key != after.key
         size += max(item.total for item in change if item) if replaced else abs(change.amount)
     just_rejected = decisions(state, PLAN)[-1].status == "rejected"

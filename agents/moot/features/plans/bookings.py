@@ -1,6 +1,6 @@
 """Bookings, each with its undo (after SagaLLM). A person does them, or the owner's webhook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -13,7 +13,7 @@ from moot.core.money import ZERO, Money, show
 from moot.core.state import Action, State
 from moot.core.steps import Step
 from moot.core.values import ANY_CASE, Line, Name
-from moot.features.plans.approvals import Record, approved, latest, outdate
+from moot.features.plans.approvals import Committed, Record, approved, latest, outdate
 from moot.features.plans.items import Item
 
 MAX_ATTEMPTS = 5
@@ -40,6 +40,7 @@ class Booking:
     via: Via
     status: Status = "open"
     note: str = ""
+    reference: str = ""
     fee: Decimal = ZERO
     booked_at: int = 0  # a seq
     attempt: int = 0  # of the webhook, at the present action
@@ -77,11 +78,16 @@ def held(state: State) -> dict[str, Booking]:
     return {b.item.key: b for b in bookings(state) if b.status == "booked" or (b.live and b.sent)}
 
 
-def fees(state: State, dropping: frozenset[str] = frozenset()) -> Decimal:
-    """For what is cancelled, and for the booked items in `dropping`."""
+def dropped_by(state: State, items: Iterable[Item]) -> list[Booking]:
+    """The bookings that a plan of these items would have to cancel."""
+    kept = {item.purchase for item in items}
+    return [booking for booking in held(state).values() if booking.item.purchase not in kept]
+
+
+def fees(state: State, dropping: Iterable[Booking] = ()) -> Decimal:
+    """For what is cancelled, and for these."""
     paid = (b.fee for b in bookings(state) if b.status in ("cancelling", "cancelled"))
-    due = (b.item.cancel_fee for key, b in held(state).items() if key in dropping)
-    return sum([*paid, *due], ZERO)
+    return sum([*paid, *(booking.item.cancel_fee for booking in dropping)], ZERO)
 
 
 def _changed(state: State, booking_id: str, **changes: Any) -> State:
@@ -118,6 +124,7 @@ class BookingMoved(Event):
             old.id,
             status=self.status,
             note=self.note,
+            reference=self.note if self.status == "booked" else old.reference,
             via=self.via or old.via,
             fee=old.fee if self.fee is None else self.fee,
             booked_at=state.seq if self.status == "booked" else old.booked_at,
@@ -154,6 +161,8 @@ class Book(Command):
     def decide(self, state: State, now: datetime) -> list[Event]:
         if not (version := approved(state)):
             raise Conflict("Only an approved plan can be booked.")
+        if state.status == "running":
+            raise Conflict("The seats are still at work, and the plan may change. Book after that.")
         items = [i for i in version.items if i.bookable and self.item in (None, i.key)]
         if self.item and not items:
             raise Invalid(f"the plan has nothing to book named “{self.item}”", ("item",))
@@ -281,8 +290,10 @@ def _reason_to_undo(state: State, booking: Booking) -> str | None:
             return f"It depended on {other.item.name}."
     version = approved(state) if booking.status == "booked" else latest(state)
     if version and item.purchase not in {other.purchase for other in version.items}:
-        return "It is no longer in the plan."
-    if booking.status == "open" and item.key in state.get(Record).touched:
+        still = any(other.key == item.key for other in version.items)
+        return "Its dates or numbers have changed." if still else "It is no longer in the plan."
+    repriced = version and all(o.total != item.total for o in version.items if o.key == item.key)
+    if booking.status == "open" and (repriced or item.key in state.get(Record).touched):
         return "What was approved has changed."
     return None
 
@@ -291,6 +302,11 @@ class Bookings(Feature):
     optional = True
     events = (BookingOpened, BookingMoved, DeliveryStarted)
     commands = (Book, MarkBooking, CancelBooking, Delivered)
+
+    def observe(self, state: State, event: Event) -> State:
+        if not isinstance(event, BookingMoved | DeliveryStarted):
+            return state
+        return state.put(Committed(frozenset(b.item.purchase for b in held(state).values())))
 
     def plan(self, state: State) -> Move | None:
         ledger = bookings(state)
@@ -312,7 +328,19 @@ class Bookings(Feature):
         return [Deliver(_key(b), b.not_before, False, b) for b in bookings(state) if b.calling]
 
     def needs(self, state: State) -> list[Need]:
-        return [Need(b.id, b.task, b.note) for b in bookings(state) if b.task]
+        ledger, version = bookings(state), approved(state)
+        needs = [Need(b.id, b.task, b.note or b.item.when) for b in ledger if b.task]
+        # Once booking has begun, what a change brought in must not be forgotten.
+        ever = {booking.item.purchase for booking in ledger if booking.status != "dropped"}
+        lost = any(b.status in ("failed", "dropped", "cancelling", "cancelled") for b in ledger)
+        new = (
+            [i.name for i in version.items if i.bookable and i.purchase not in ever]
+            if version
+            else []
+        )
+        if lost and new:
+            needs.append(Need("plan", "Book what changed in the plan", ", ".join(new)))
+        return needs
 
     def disown(self, state: State) -> list[Event]:
         return [

@@ -1,6 +1,6 @@
 """One version of a plan, and how two versions differ."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
@@ -39,6 +39,8 @@ class Item(Frozen):
     sum: str = ""  # how the total comes about
     place: str = ""
     who: tuple[str, ...] = ()
+    party: int | None = None
+    children: tuple[int, ...] = ()  # their ages
     source: str = ""
     seen: datetime | None = None
     confirmed: bool = True  # False for an estimate or a sample
@@ -46,6 +48,7 @@ class Item(Frozen):
     credit: Credit = Credit()
     follows: bool = False  # it comes with another item, as a return flight does
     bookable: bool = False
+    booked_for: str = ""  # its dates and numbers. If they change, a booking of it is useless
     reservation: bool = False
     cancel_fee: Decimal = ZERO
     needs: tuple[str, ...] = ()  # the items without which a booking of it is useless
@@ -68,8 +71,8 @@ class Item(Frozen):
 
     @property
     def purchase(self) -> tuple[object, ...]:
-        """What a booking of it is a booking of. A delay does not make it another."""
-        return self.key, self.day, self.total, self.sum
+        """What a booking of it is a booking of. A delay or a new price does not make it another."""
+        return self.key, self.booked_for
 
 
 class Version(Frozen):
@@ -121,8 +124,13 @@ class Version(Frozen):
         return list(dict.fromkeys(item.source for item in self.items if item.total))
 
     @property
-    def days(self) -> list[tuple[int, list[Item]]]:
-        return [(day, list(items)) for day, items in groupby(self.items, lambda item: item.day)]
+    def days(self) -> list[tuple[int, date, list[Item]]]:
+        """A day of a stay with nothing on it is listed too."""
+        first = self.items[0].start.date() - timedelta(self.items[0].day - 1)
+        days = {day: list(items) for day, items in groupby(self.items, lambda item: item.day)}
+        stays = (item for item in self.items if item.kind == "stay")
+        numbers = {*days, *(stay.day + night for stay in stays for night in range(stay.nights))}
+        return [(n, first + timedelta(n - 1), days.get(n, [])) for n in sorted(numbers)]
 
     def money(self, amount: Decimal) -> str:
         return show(amount, self.currency)

@@ -8,7 +8,7 @@ from moot.core.feature import Feature
 from moot.core.state import State
 from moot.features.decisions import Decision, decisions
 from moot.features.plans.approvals import PLAN, Record, baseline, latest, ruling, version_of
-from moot.features.plans.bookings import Booking, bookings
+from moot.features.plans.bookings import Booking, bookings, dropped_by
 from moot.features.plans.items import Difference, Item, Version, differences
 
 
@@ -35,6 +35,7 @@ class Card:
     before: Version | None
     changes: list[Difference]
     cancels: list[Booking]
+    cause: str
 
 
 def entries(state: State) -> list[Entry]:
@@ -60,10 +61,19 @@ def entries(state: State) -> list[Entry]:
 
 def _card(state: State, decision: Decision) -> Card:
     version, before = version_of(state, decision.id), baseline(state, decision)
-    kept = {item.purchase for item in version.items}
-    lost = [b for b in bookings(state) if b.status == "booked" and b.item.purchase not in kept]
+    lost = dropped_by(state, version.items)
+    cause = {p.decision: p.cause for p in state.get(Record).proposals}[decision.id]
     changes = differences(before, version) if before else []
-    return Card(version, before, changes, lost if decision.status == "pending" else [])
+    return Card(version, before, changes, lost if decision.status == "pending" else [], cause)
+
+
+def _warnings(state: State) -> dict[str, str]:
+    """What to ask before a click that cannot be taken back, by decision."""
+    decision = ruling(state)
+    if not decision or not (cancels := _card(state, decision).cancels):
+        return {}
+    names = ", ".join(booking.item.name for booking in cancels)
+    return {decision.id: f"This cancels {names}. Nothing is booked in its place until you say so."}
 
 
 class _Cards:
@@ -99,7 +109,9 @@ class Showing(Feature):
             "ruling": ruling(state),
             "entries": {entry.item.key: entry for entry in shown},
             "to_book": [e for e in shown if e.item.bookable and not e.booking],
+            "real": any(entry.item.confirmed for entry in shown),
             "bookings": bookings(state),
+            "warnings": _warnings(state),
             "cards": _Cards(state),
         }
 

@@ -36,6 +36,16 @@ class Brief:
         return self.options[self.chosen].schedule if self.options else ()
 
     @property
+    def drafted(self) -> list[str]:
+        """What the draft would change, in words."""
+        if not self.problem:
+            return [f"{task.get('name', '')}." for task in self.form.get("tasks", ())]
+        try:
+            return _news(self.problem, parse(Problem, self.form)) or ["Nothing would change."]
+        except Invalid as error:
+            return [str(error)]
+
+    @property
     def form(self) -> Mapping[str, Any]:
         if self.draft is not None or not self.problem:
             return self.draft or {}

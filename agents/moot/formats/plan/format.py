@@ -9,7 +9,6 @@ from pydantic import field_validator
 from moot.blocks import menus
 from moot.core.feature import Format, Move
 from moot.core.log import Event
-from moot.core.money import show
 from moot.core.session import RoundStarted
 from moot.core.spec import SeatSpec
 from moot.core.state import Cue, Hold, State, Turn
@@ -150,12 +149,7 @@ def _problem(brief: Brief) -> Problem:
 
 def _solve(state: State, brief: Brief) -> Event:
     """Before anything is approved or under way, there is nothing to keep."""
-    problem, fees = _problem(brief), bookings.fees(state)
-    if problem.cap is not None and problem.cost <= problem.cap < problem.cost + fees:
-        over = show(problem.cost + fees - problem.cap, problem.currency)
-        return PlanImpossible(
-            reason="Cancellation fees pass the cap.", remedy=f"Raise it by {over}."
-        )
+    problem = _problem(brief)
     previous = brief.schedule if state.get(Record).approved or brief.now else ()
     found = solve(problem, previous=previous, now=brief.now, keep=bookings.held(state).keys())
     if isinstance(found, Impasse):
@@ -176,12 +170,13 @@ def _choose(state: State, brief: Brief, planner: str) -> Event:
 
 def _version(state: State, brief: Brief, by: str) -> Version:
     problem = _problem(brief)
+    items = versions.items(problem, brief.schedule, brief.credits)
     return Version(
         title=f"{len(problem.tasks)} tasks, {versions.finish(brief.schedule)}",
-        items=versions.items(problem, brief.schedule, brief.credits),
+        items=items,
         currency=problem.currency,
         cap=problem.cap,
-        fees=bookings.fees(state),
+        fees=bookings.fees(state, bookings.dropped_by(state, items)),
         by=by,
         checks=versions.CHECKS,
         alternatives=tuple(
@@ -206,6 +201,10 @@ def _propose(state: State, brief: Brief, planner: str, critic: str) -> Event:
     if problems := violations(_problem(brief), brief.schedule, now=brief.now):
         reason = f"The schedule failed Moot’s check: {' '.join(problems[:3])}"
         return PlanImpossible(reason=reason, remedy="Change the tasks that it names.")
+    version = _version(state, brief, planner)
+    if version.cap is not None and version.spare < 0:
+        reason = f"With {version.money(version.fees)} in cancellation fees, it passes the cap."
+        return PlanImpossible(reason=reason, remedy=f"Raise it by {version.money(-version.spare)}.")
     failed = {b.item.key: b for b in bookings.bookings(state)}.values()
     notes = {
         "dissent": (f"{critic}: {brief.risk}",) * bool(brief.risk),
@@ -213,7 +212,7 @@ def _propose(state: State, brief: Brief, planner: str, critic: str) -> Event:
             f"{b.item.name} could not be booked." for b in failed if b.status == "failed"
         ),
     }
-    return PlanProposed(version=_version(state, brief, planner).model_copy(update=notes))
+    return PlanProposed(version=version.model_copy(update=notes))
 
 
 def _read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:

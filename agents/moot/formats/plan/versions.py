@@ -24,7 +24,7 @@ def items(problem: Problem, schedule: Schedule, credits: Mapping[str, Credit]) -
     for slot in sorted(schedule, key=lambda slot: (slot.start, slot.end)):
         stops = dict.fromkeys(filter(None, [slot.origin, *slot.via, slot.destination]))
         task, name = tasks.get(slot.task or ""), slot.task or f"Drive to {slot.destination}"
-        drive = f"{slot.who[:1]} {name}"
+        drive = ": ".join([*slot.who[:1], name])
         drives[drive] += 1
         item = Item(
             key=name if task else f"{drive} {drives[drive]}",
@@ -39,6 +39,7 @@ def items(problem: Problem, schedule: Schedule, credits: Mapping[str, Credit]) -
             source="Confirmed by you" if task else "",
             credit=credits.get(name, Credit()),
             bookable=bool(task and task.book),
+            booked_for=slot.start.isoformat(),
             needs=task.after if task else (),
         )
         found.append(item)

@@ -59,7 +59,7 @@ _SHAPE = str.maketrans("23456789", "11111111")
 _FREE = ("free", "free entry", "free of charge", "no charge", "gratis", "gratuit", "included")
 PER_WORDS: dict[Per, str] = {
     "person": "person|people|pp|p\\.p\\.|pax|head|adult|travell?er|ticket|seat|each",
-    "night": "night|nights|nightly|pn|room per night|room/night",
+    "night": "night|nights|nightly|pn|day|daily|room per night|room/night",
     "group": "group|total|party|family|booking|vehicle|car",
 }
 
@@ -117,10 +117,10 @@ def read_price(cell: Cell, mark: str | None = None) -> Price:
     return Price(amount, sign, per)
 
 
-def read_amount(text: str) -> Decimal:
-    """One typed amount. Its currency sign, if any, is ignored: `read_price` keeps it."""
+def read_amount(text: str) -> Price:
+    """One typed amount. Moot itself writes “1,240”, so that is read as it would mean it."""
     try:
-        return read_price(cell_text(text)).amount
+        return read_price(cell_text(text), "." if re.search(r"\d,\d{3}\b", text) else None)
     except ValueError as error:
         raise ValueError(f"{quote(text)} {error}") from None
 

@@ -68,7 +68,7 @@ def _alone(stock: Stock, item: Item) -> Iterator[str]:
 
 def _price(request: Request, offer: Offer, nights: int) -> Decimal:
     if offer.per == "person":
-        return offer.price * request.travellers
+        return offer.price * request.travellers * (nights if offer.kind == "stay" else 1)
     units = -(-request.travellers // (offer.sleeps or request.travellers))
     return offer.price * units * (nights if offer.per == "night" else 1)
 

@@ -14,7 +14,9 @@ _SPARE = 3  # options beyond the number to be chosen
 _MOST_CHOSEN = 10  # by a seat, from one menu. The solver adds any more.
 
 
-def survey(market: Market, picks: Picks, *, rethink: bool) -> tuple[dict[str, Pick], list[Menu]]:
+def survey(
+    market: Market, picks: Picks, *, rethink: bool, refill: bool
+) -> tuple[dict[str, Pick], list[Menu]]:
     """What stands of the present picks, and a menu for each slot that is open."""
     kept = {key: _standing(market, slot, picks.get(key, ())) for key, slot in market.slots.items()}
     assumed = {key: pick or market.cheapest[key] or () for key, pick in kept.items()}
@@ -36,7 +38,7 @@ def survey(market: Market, picks: Picks, *, rethink: bool) -> tuple[dict[str, Pi
             within = [option for option in options if market.cost(slot, option) <= room]
             options = options if fresh else within or ([] if slot.many else options)
         if options:
-            menus.append(_menu(market, slot, options, take, keep, kept[key]))
+            menus.append(_menu(market, slot, options, take, keep, kept[key], refill))
     return kept, menus
 
 
@@ -48,7 +50,7 @@ def _standing(market: Market, slot: Slot, pick: Pick) -> Pick:
 
 
 def _menu(
-    market: Market, slot: Slot, options: list[Pick], take: int, keep: Pick, now: Pick
+    market: Market, slot: Slot, options: list[Pick], take: int, keep: Pick, now: Pick, refill: bool
 ) -> Menu:
     """The best by the rule, with the cheapest and the best rated. What stands is the default."""
     ranked = market.ranked(slot, options)
@@ -63,7 +65,7 @@ def _menu(
     extremes = [market.ranked(slot, ranked, rule)[0] for rule in ("cost", "experience")]
     size = take + _SPARE if slot.many else _OPTIONS - 1
     shown = tuple(dict.fromkeys([*ranked[:size], *extremes]))
-    default = tuple(range(min(len(standing), take) or take))
+    default = tuple(range(take if refill else min(len(standing), take) or take))
     return Menu(slot=slot.key, options=shown, take=take, keep=keep, default=default)
 
 
@@ -102,6 +104,16 @@ def single_savings(market: Market, picks: Picks, over: Decimal) -> list[Saving]:
     if market.request.priority == "cost":
         return sorted(enough, key=lambda saving: (saving.drops, -saving.amount, saving.loss))
     return sorted(enough, key=lambda saving: (saving.loss, saving.amount))
+
+
+def loss(market: Market, picks: Picks, way: Picks) -> float:
+    """How much merit a set of changes gives up."""
+
+    def worth(key: str, pick: Pick) -> float:
+        many = market.slots[key].many
+        return sum(market.merit((offer,)) for offer in pick) if many else market.merit(pick)
+
+    return sum(worth(key, picks[key]) - worth(key, pick) for key, pick in way.items())
 
 
 def packages(market: Market, picks: Picks, over: Decimal) -> list[dict[str, Pick]]:

@@ -1,6 +1,8 @@
 """What the person can do to a trip."""
 
+from dataclasses import replace
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator, WithJsonSchema
@@ -12,9 +14,19 @@ from moot.core.values import NUMERIC, Line, Text, suggest
 from moot.features.plans.approvals import latest
 from moot.formats.trip import errands
 from moot.formats.trip.desk import booked, local_now, market_of
-from moot.formats.trip.facts import CapSet, OfferMarked, OffersAdded, TripDescribed, change_to
+from moot.formats.trip.facts import (
+    CapSet,
+    OfferMarked,
+    OffersAdded,
+    TripDescribed,
+    change_to,
+    offer_of,
+    on_the_way_home,
+)
+from moot.formats.trip.intake import home_of, with_ends
 from moot.formats.trip.offers import MAX_OFFERS, Offer
-from moot.formats.trip.request import Amount, Request
+from moot.formats.trip.places import same_place
+from moot.formats.trip.request import Request
 from moot.formats.trip.rows import Reading, Sheet, read_offers
 from moot.formats.trip.stock import Source, Stock
 
@@ -35,14 +47,29 @@ Table = Annotated[
 ]
 
 
+Typed = Annotated[Line, WithJsonSchema({"type": ["number", "string"]})]  # such as 430 or “€430”
+
+
+def _amount(request: Request, typed: str | None, field: str) -> Decimal | None:
+    try:
+        return None if typed is None else request.amount(typed)
+    except ValueError as error:
+        raise Invalid(str(error), (field,)) from None
+
+
 def read_for(request: Request, sheet: Sheet | None) -> tuple[Request, Reading]:
-    """The offers, and the request with its currency settled."""
+    """The offers, and the request with its currency and its home settled."""
     reading = Reading([], request.currency or "EUR", [])
     if sheet and sheet.rows:
         reading = read_offers(sheet, currency=request.currency, rates=request.rates)
         reading = reading._replace(warnings=[*sheet.warnings, *reading.warnings])
     fields = {name: getattr(request, name) for name in Request.model_fields}
-    fields["currency"] = reading.currency
+    fields |= {"currency": reading.currency, "origin": home_of(request, reading.offers)}
+    for city in (city for city in request.to if "," in city):
+        if any(o.city and same_place(o.city, city.rpartition(",")[2]) for o in reading.offers):
+            raise Invalid(f"“{city}” looks like two cities. Put ; between them", ("to",))
+    offers, assumed = with_ends(request, reading.offers)
+    reading = reading._replace(offers=offers, warnings=[*reading.warnings, *assumed])
     return Request.model_construct(**fields), reading
 
 
@@ -83,17 +110,22 @@ class _TripCommand(Command):
     def _offer(self, state: State, key: str, field: str = "offer") -> Offer:
         offers = self._stock(state).offers
         named = [offer for offer in offers.values() if offer.name.casefold() == key.casefold()]
-        if offer := offers.get(key) or (named[0] if len(named) == 1 else None):
+        if offer := offers.get(offer_of(state.get(Stock), key)) or (
+            named[0] if len(named) == 1 else None
+        ):
             return offer
         plan = latest(state)
         hint = suggest(key, (item.offer or "" for item in plan.items)) if plan else ""
         raise Invalid(f"there is no offer “{key}”. {hint}".strip(), (field,))
 
-    def _still_ahead(self, state: State, key: str, at: datetime) -> Offer:
+    def _still_ahead(self, state: State, key: str, at: datetime, *, whole: bool = True) -> Offer:
         offer, plan, now = self._offer(state, key), latest(state), local_now(state, at)
-        ends = [item.end for item in plan.items if item.offer == offer.id] if plan else []
-        if now and ends and max(ends) < now:
+        items = [item for item in plan.items if item.offer == offer.id] if plan else []
+        if items and now and items[-1].end < now:
             raise Conflict(f"{offer.name} is in the past, so it stays as it was.")
+        spread = len(items) > 1 or (items and not items[0].timed)
+        if whole and spread and now and items[0].start.date() < now.date():
+            raise Conflict(f"{offer.name} has begun. To replace the rest of it, start a new trip.")
         return offer
 
     def _suiting(self, state: State, key: str, field: str) -> Offer:
@@ -134,35 +166,41 @@ class AddOffers(_TripCommand):
 
 class SetCap(_TripCommand):
     type: Literal["set_cap"] = "set_cap"
-    cap: Amount | None
+    cap: Typed | None
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return [] if self.cap == self._stock(state).trip.cap else [CapSet(cap=self.cap)]
+        request = self._stock(state).trip
+        cap = _amount(request, self.cap, "cap")
+        return [] if cap == request.cap else [CapSet(cap=cap)]
 
 
 class ReportChange(_TripCommand):
     type: Literal["report_change"] = "report_change"
     offer: Line
-    price: Amount | None = None
+    price: Typed | None = None
     available: bool | None = None
     delay: Annotated[int, Field(ge=0, le=2880), NUMERIC] | None = None
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        stock, offer = self._stock(state), self._still_ahead(state, self.offer, now)
+        stock, whole = self._stock(state), (self.price, self.available) != (None, None)
+        offer = self._still_ahead(state, self.offer, now, whole=whole)
+        state, price = replace(state, at=now), _amount(stock.trip, self.price, "price")
         if (self.price, self.available, self.delay) == (None, None, None):
             raise Invalid("give a price, a delay in minutes, or available: false")
         if self.price is not None and offer.id in booked(state):
             raise Conflict(f"{offer.name} is booked, so its price no longer moves.")
         if self.delay and offer.kind == "stay":
             raise Invalid("a stay cannot be delayed", ("delay",))
-        known = self.price == offer.price and stock.sources[offer.id].kind != "estimate"
-        price = None if known else self.price
+        known = price == offer.price and stock.sources[offer.id].kind not in ("estimate", "search")
+        price = None if known else price
         available = None if self.available == (offer.id not in stock.gone) else self.available
-        late = stock.delays[offer.id].total_seconds() / 60 if offer.id in stock.delays else 0
+        key = self.offer if self.offer == f"{offer.id}:back" else offer.id
+        leg = offer.id + ":back" * on_the_way_home(state, key)
+        late = stock.delays[leg].total_seconds() / 60 if leg in stock.delays else 0
         delay = None if self.delay == late else self.delay
         if (price, available, delay) == (None, None, None):
             return []
-        return [change_to(stock, offer.id, price, available, delay)]
+        return [change_to(state, key, price, available, delay)]
 
 
 class Strike(_TripCommand):

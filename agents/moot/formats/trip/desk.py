@@ -3,10 +3,12 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from moot.core.log import Event
+from moot.core.money import ZERO
 from moot.core.state import State
 from moot.features.plans import bookings
 from moot.features.plans.approvals import Record, latest
@@ -35,6 +37,8 @@ class Desk:
     stage: Stage = ""
     passes: int = 0
     sourced: bool = False
+    cut: bool = False  # something was given up to keep to the cap
+    more_fees: Decimal = ZERO  # for bookings that only the finished draft was seen to drop
     lost: frozenset[str] = frozenset()  # bookings that the seller has cancelled
     planned_at: dt.datetime | None = None
     nights: tuple[int, ...] = ()
@@ -80,7 +84,8 @@ def booked(state: State) -> frozenset[str]:
 
 def market_of(state: State) -> Market:
     stock, held = state.get(Stock), booked(state)
-    fees = bookings.fees(state, held & stock.ruled_out.keys())
+    struck = (b for b in bookings.held(state).values() if b.item.offer in stock.ruled_out)
+    fees = bookings.fees(state, struck) + state.get(Desk).more_fees
     return best_market(stock, state.get(Desk).nights, held | begun(state), fees)
 
 
@@ -89,8 +94,7 @@ class PassBegun(Event):
 
     def apply(self, state: State, at: dt.datetime) -> State:
         desk = state.get(Desk)
-        if desk.due == "rethink":
-            desk = replace(desk, dissent=())
+        desk = replace(desk, more_fees=ZERO, dissent=() if desk.due == "rethink" else desk.dissent)
         return state.put(replace(desk, due="", mode=desk.due, stage="survey", passes=state.round))
 
 
@@ -101,6 +105,7 @@ class DraftSurveyed(Event):
 
     def apply(self, state: State, at: dt.datetime) -> State:
         desk = state.get(Desk)
+        desk = replace(desk, cut=desk.cut and desk.mode != "rethink")
         return state.put(replace(desk, stage="choose", nights=self.nights, picks=self.picks))
 
 
@@ -124,7 +129,16 @@ class ConflictSettled(Event):
     def apply(self, state: State, at: dt.datetime) -> State:
         desk = state.get(Desk)
         settled, dissent = (*desk.settled, self.how), (*desk.dissent, *self.dissent)
-        return state.put(replace(desk, settled=settled, dissent=dissent))
+        return state.put(replace(desk, settled=settled, dissent=dissent, cut=True))
+
+
+class FeesFound(Event):
+    type: Literal["trip_fees_found"] = "trip_fees_found"
+    amount: Decimal
+
+    def apply(self, state: State, at: dt.datetime) -> State:
+        desk = state.get(Desk)
+        return state.put(replace(desk, more_fees=desk.more_fees + self.amount))
 
 
 class DaysWished(Event):

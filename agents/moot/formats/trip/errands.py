@@ -18,15 +18,16 @@ from moot.features.consultations import Agenda, Broadcast, Menu, SeatConsulted
 from moot.features.decisions import DecisionOpened, decisions
 from moot.features.plans.approvals import latest
 from moot.features.plans.items import Item, day_name
-from moot.formats.trip.cells import read_amount
 from moot.formats.trip.desk import booked, specialist
-from moot.formats.trip.facts import OfferChanged, OffersAdded, TripUnderstood, change_to
+from moot.formats.trip.facts import OfferChanged, OffersAdded, TripUnderstood, change_to, offer_of
 from moot.formats.trip.market import Market, Topic
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.route import splits
+from moot.formats.trip.rules import UNKNOWN
 from moot.formats.trip.stock import Source, Stock
 
 READING, SOURCING, NEWS = "reading", "search", "news"
+CHANGE = "change"
 
 _DATE, _TEXT = r"\d{4}-\d\d-\d\d|none", r"[^\n:]{2,50}"
 _REQUEST = {  # field: label, what goes there, and its form
@@ -46,7 +47,7 @@ _REQUEST = {  # field: label, what goes there, and its form
     "avoid": ("Avoid", "sights or kinds of transport that they do not want", _TEXT),
 }
 _NOTHING = re.compile(
-    r"(none|unknown|no|n/?a|not (stated|given|specified|mentioned))\b.*|<.*|-*", re.I
+    r"(none|unknown|n/?a|not (stated|given|specified|mentioned))\b.*|no|<.*|-*", re.I
 )
 _NEWS_FORM = (
     "Reply with a line for each item that has changed, in one of these forms, or with “none”:\n"
@@ -55,7 +56,7 @@ _NEWS_FORM = (
     "<number>: delayed <minutes>"
 )
 _NEWS = re.compile(
-    r"^\W*(\d{1,3})\W+(?:price\W{0,3}?([€$£]?\d[\d.,]*)"
+    r"^\W*(\d{1,3})\W+(?:price\W{0,3}?([€$£¥₹]?\d[\d.,]*(?: ?(?-i:[A-Z]{3})\b| ?€)?)"
     r"|(cancell?ed)|delayed\D{0,5}(\d{1,4})\b ?(h)?)",
     re.I | re.M,
 )
@@ -102,7 +103,7 @@ def _wants(state: State, seat: str) -> list[_Want]:
 
 def _all_wants(state: State) -> Iterator[_Want]:
     stock = state.get(Stock)
-    market = Market(stock, splits(stock.trip)[0], frozenset(), ZERO)
+    market = Market(stock, splits(stock)[0], frozenset(), ZERO)
     single = len(market.stops) == 1
     for origin, destination, day in market.legs[: 1 if single else None]:
         if origin and destination:
@@ -125,7 +126,7 @@ def _all_wants(state: State) -> Iterator[_Want]:
             ),
         ]
         for topic, what, most, kind, per in wants:
-            tags = stock.trip.needs if topic == "stay" else ()
+            tags = [UNKNOWN] * (topic == "stay")
             fields = {"kind": kind, "per": per, "city": stop.city, "tags": tags}
             yield _Want(topic, f"In {stop.city}. {what}", most, fields)
 
@@ -159,7 +160,7 @@ def look_for_offers(state: State) -> list[Event]:
 
 def _found(state: State, seat: str, turn: Turn | None) -> list[Event]:
     """Only a line with a link, from a turn that did search, counts as more than an estimate."""
-    wants, unread = _wants(state, seat), 0
+    request, wants, unread = state.get(Stock).trip, _wants(state, seat), 0
     found: dict[bool, dict[str, Offer]] = {True: {}, False: {}}
     for number, line in enumerate(turn.text.splitlines()[:200] if turn else ()):
         cells = [cell.strip(" *_`") for cell in line.strip(" |-*").split("|")]
@@ -171,7 +172,7 @@ def _found(state: State, seat: str, turn: Turn | None) -> list[Event]:
         try:
             want = dict(enumerate(wants, 1))[int(cells[0].rstrip("."))]
             fields = {"id": f"{turn.id}-{number + 1}", "name": cells[1], "url": link and link[0]}
-            offer = parse(Offer, want.fields | fields | {"price": read_amount(cells[2])})
+            offer = parse(Offer, want.fields | fields | {"price": request.amount(cells[2])})
             found[bool(link)].setdefault(f"{want.what} {offer.name.casefold()}", offer)
         except (Invalid, ValueError, KeyError):
             unread += 1
@@ -190,7 +191,7 @@ def _found(state: State, seat: str, turn: Turn | None) -> list[Event]:
 def _purchases(state: State) -> list[Item]:
     if not (plan := latest(state)):
         raise Conflict("There is no plan yet.")
-    return list({item.offer: item for item in plan.items if not item.follows}.values())
+    return list(plan.items)
 
 
 def _ask_for_news(state: State, seat: str, items: list[Item], task: str, search: bool) -> Event:
@@ -199,12 +200,12 @@ def _ask_for_news(state: State, seat: str, items: list[Item], task: str, search:
         offer = stock.offers[item.offer or ""]
         link = f" {offer.url}" if search else ""
         price = f"{stock.trip.money(offer.price)} per {offer.per}"
-        lines.append(f"{number}. {item.name}, {item.when}, {price}{link}")
+        lines.append(f"{number}. {item.name}, {item.when}, {item.place}, {price}{link}")
     task = "\n\n".join(["The plan has:\n" + "\n".join(lines), task, _NEWS_FORM])
     number_ = "|".join(str(number + 1) for number in range(len(items)))
     pattern = rf"none|({number_}): (price \d{{1,5}}|cancelled|delayed \d{{1,3}})"
     cue = Cue(seat=seat, round=state.round, kind=NEWS, task=task, pattern=pattern, search=search)
-    menu = Menu(slot=NEWS, options=tuple((item.offer or "",) for item in items))
+    menu = Menu(slot=NEWS, options=tuple((i.key if i.follows else i.offer or "",) for i in items))
     return SeatConsulted(cue=cue, menus=(menu,))
 
 
@@ -215,7 +216,7 @@ def read_message(state: State, text: str) -> list[Event]:
 
 def recheck(state: State) -> list[Event]:
     stock, held, events = state.get(Stock), booked(state), list[Event]()
-    items = [item for item in _purchases(state) if item.offer not in held]
+    items = [item for item in _purchases(state) if item.offer not in held and not item.follows]
     kinds: dict[Topic, tuple[str, ...]] = {
         "journey": ("transport",),
         "stay": ("stay",),
@@ -231,14 +232,27 @@ def recheck(state: State) -> list[Event]:
             events.append(_ask_for_news(state, seat.name, linked, task, search=True))
         if rest := [f"{item.name} ({item.source})" for item in mine if item not in linked]:
             advice = "That takes a link and a model that can search. Add a newer file instead."
-            text = "\n".join([*rest, advice])
+            text = "\n".join([*rest, "Samples have no source." if stock.sample else advice])
             events.append(Broadcast(seat=seat.name, summary="cannot recheck these", text=text))
     return events
 
 
 @dataclass(frozen=True)
 class Suggestions:
-    changes: Mapping[str, OfferChanged] = field(default_factory=dict)  # by decision
+    """By decision, each with the fact that it would change."""
+
+    changes: Mapping[str, tuple[OfferChanged, object]] = field(default_factory=dict)
+
+
+def _fact(state: State, change: OfferChanged) -> object:
+    stock, key = state.get(Stock), change.offer
+    return stock.offers[key].price if change.price is not None else stock.delays.get(key)
+
+
+def suggestion(state: State, decision: str) -> OfferChanged | None:
+    """Unless something newer is known."""
+    change, then = state.get(Suggestions).changes.get(decision, (None, None))
+    return change if change and _fact(state, change) == then else None
 
 
 class ChangeSuggested(Event):
@@ -250,7 +264,12 @@ class ChangeSuggested(Event):
 
     def apply(self, state: State, at: dt.datetime) -> State:
         return state.put(
-            Suggestions({**state.get(Suggestions).changes, self.decision: self.change})
+            Suggestions(
+                {
+                    **state.get(Suggestions).changes,
+                    self.decision: (self.change, _fact(state, self.change)),
+                }
+            )
         )
 
 
@@ -258,19 +277,26 @@ def _news(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
     stock, seat, held = state.get(Stock), asked.cue.seat, booked(state)
     offers = {number: key for number, (key,) in enumerate(asked.menus[0].options, 1)}
     source = f"Rechecked by {seat}" if asked.cue.search else "From a message that you pasted"
-    changes = {}
-    for number, amount, cancelled, delay, hours in _NEWS.findall(turn.text if turn else ""):
+    changes, text = {}, turn.text if turn else ""
+    unread = len(re.findall(r"^\W*\d{1,3}\s*:", text, re.M))
+    for number, amount, cancelled, delay, hours in _NEWS.findall(text):
         with suppress(KeyError, ValueError):
-            key, price = offers[int(number)], read_amount(amount.rstrip(".,")) if amount else None
+            key = offers[int(number)]
+            price = stock.trip.amount(amount.rstrip("., ")) if amount else None
             minutes = min(int(delay) * (60 if hours else 1), 2880) if delay else None
-            if price is None or (price != stock.offers[key].price and key not in held):
-                change = change_to(stock, key, price, False if cancelled else None, minutes)
+            unread -= 1
+            offer = stock.offers[offer_of(stock, key)]
+            if price is None or (price != offer.price and offer.id not in held):
+                change = change_to(state, key, price, False if cancelled else None, minutes)
                 changes[change.news] = change.model_copy(update={"source": source})
     events: list[Event] = []
+    if unread > 0:
+        summary = "gave a change that could not be read. Look at its reply, and report it yourself"
+        events.append(Broadcast(seat=seat, summary=summary))
     for number, change in enumerate(changes.values(), len(decisions(state)) + 1):
         opened = DecisionOpened(
             decision=f"d{number}",
-            subject="change",
+            subject=CHANGE,
             title="Confirm a change to the facts",
             by=seat,
             source=turn and turn.id,

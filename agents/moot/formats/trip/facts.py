@@ -10,7 +10,7 @@ from moot.core.log import Event
 from moot.core.state import Action, State
 from moot.features.plans.approvals import Record, approved, latest, outdate
 from moot.features.plans.bookings import bookings
-from moot.formats.trip.desk import Desk, Mode, specialist, unsettle
+from moot.formats.trip.desk import Desk, Mode, booked, local_now, specialist, unsettle
 from moot.formats.trip.market import Topic
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.request import Request
@@ -71,7 +71,8 @@ class CapSet(Event):
         if plan and self.cap is not None and plan.total > self.cap:
             state = outdate(state, f"The cap is now {request.money(self.cap)}.")
         raised = old is not None and (self.cap is None or self.cap > old)
-        return unsettle(state, "rethink" if raised and not state.get(Record).approved else "repair")
+        room = raised and (desk.cut or not state.get(Record).approved)
+        return unsettle(state, "rethink" if room else "repair")
 
     def action(self, state: State) -> Action:
         if self.cap is None:
@@ -109,6 +110,7 @@ class OfferChanged(Event):
     price: Decimal | None = None
     available: bool | None = None
     delay: int | None = None  # minutes, from its first time
+    back: bool = False  # the delay is of a return ticket's way home
     source: str = "Reported by you"
 
     def apply(self, state: State, at: dt.datetime) -> State:
@@ -126,7 +128,9 @@ class OfferChanged(Event):
             made = (b for b in bookings(state) if b.status == "booked" and b.item.offer == key)
             state = state.put(replace(state.get(Desk), lost=frozenset(b.id for b in made)))
         if self.delay is not None:
-            stock = stock.amended(delays={**stock.delays, key: dt.timedelta(minutes=self.delay)})
+            stock = stock.amended(
+                delays={**stock.delays, key + ":back" * self.back: dt.timedelta(minutes=self.delay)}
+            )
         return _touch(state.put(stock), [key], self.news)
 
     def action(self, state: State) -> Action:
@@ -135,9 +139,25 @@ class OfferChanged(Event):
         return Action(f"tells everyone: {self.news}", text=f"{self.source}.", by=seat)
 
 
+def offer_of(stock: Stock, key: str) -> str:
+    return key if key in stock.offers else key.removesuffix(":back")
+
+
+def on_the_way_home(state: State, key: str) -> bool:
+    """Whether a delay of this offer is about a return ticket whose first half is over."""
+    if key not in state.get(Stock).offers:
+        return True
+    now, plan = local_now(state), latest(state)
+    halves = [item for item in plan.items if item.offer == key] if plan else []
+    return now is not None and any(item.follows for item in halves) and halves[0].end < now
+
+
 def change_to(
-    stock: Stock, key: str, price: Decimal | None, available: bool | None, delay: int | None
+    state: State, key: str, price: Decimal | None, available: bool | None, delay: int | None
 ) -> OfferChanged:
+    """`key` is an offer, or with `:back` the way home of a return ticket."""
+    stock, back = state.get(Stock), on_the_way_home(state, key)
+    key = offer_of(stock, key)
     offer, money, news = stock.offers[key], stock.trip.money, []
     if price is not None:
         verb = "rose" if price > offer.price else "fell"
@@ -146,9 +166,19 @@ def change_to(
     if available is not None:
         news.append("is available again" if available else "is no longer available")
     if delay is not None:
-        news.append(f"is delayed by {delay} minutes" if delay else "is on time")
+        news.append(
+            (f"is delayed by {delay} minutes" if delay else "is on time")
+            + " on the way home" * back
+        )
     told = f"{offer.name} {' and '.join(news)}."
-    return OfferChanged(offer=key, news=told, price=price, available=available, delay=delay)
+    return OfferChanged(
+        offer=key,
+        news=told,
+        price=price,
+        available=available,
+        delay=delay,
+        back=back,
+    )
 
 
 class OfferMarked(Event):
@@ -163,7 +193,9 @@ class OfferMarked(Event):
         state = state.put(stock.amended(struck=struck, pinned=pinned))
         if self.mark == "struck":
             return _touch(state, this, f"You struck out {stock.offers[self.offer].name}.")
-        wanted = self.mark == "pinned" and not in_plan(state, this)
+        wanted = (self.mark == "pinned" or self.offer in booked(state)) and not in_plan(state, this)
+        if wanted and self.mark == "released":
+            state = outdate(state, f"You restored {stock.offers[self.offer].name}.")
         return _touch(state, [], "", "repair" if wanted else "")
 
     def action(self, state: State) -> Action:

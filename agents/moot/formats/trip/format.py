@@ -31,7 +31,7 @@ from moot.features.plans.approvals import (
     at_rest,
     latest,
 )
-from moot.features.plans.bookings import BookingMoved, Bookings, Ledger, held
+from moot.features.plans.bookings import BookingMoved, Bookings, Ledger, dropped_by, fees, held
 from moot.features.plans.showing import Showing
 from moot.features.plans.spec import PlanningSpec
 from moot.formats.trip import commands, desk, errands, facts, negotiation
@@ -61,7 +61,7 @@ class TripBlock(Request):
         try:
             self._read = commands.read_for(self, self.offers)
         except Invalid as error:
-            raise ValueError(f"offers: {error}") from None
+            raise ValueError(str(error) if error.path else f"offers: {error}") from None
         return self
 
 
@@ -85,6 +85,7 @@ class Trip(Format):
     events = (
         *(facts.TripUnderstood, facts.TripDescribed, facts.CapSet),
         *(facts.OffersAdded, facts.OfferChanged, facts.OfferMarked, errands.ChangeSuggested),
+        desk.FeesFound,
         *(PassBegun, desk.DraftSurveyed, desk.OffersPicked, desk.ConflictSettled, desk.DaysWished),
     )
     commands = (
@@ -162,11 +163,11 @@ class Trip(Format):
 
 def _fees_moved(state: State) -> bool:
     plan = latest(state)
-    return plan is not None and plan.fees != market_of(state).fees
+    return plan is not None and plan.fees != fees(state, dropped_by(state, plan.items))
 
 
 def _suggested(state: State, decision: str) -> facts.OfferChanged | None:
-    change = state.get(errands.Suggestions).changes.get(decision)
+    change = errands.suggestion(state, decision)
     locked = change and change.price is not None and change.offer in desk.booked(state)
     return None if locked else change
 
@@ -191,6 +192,11 @@ def _drop_what_is_stale(state: State) -> list[Event]:
         if booking.id in state.get(Desk).lost and booking.status == "booked":
             note = "It is no longer available."
             events.append(BookingMoved(booking=booking.id, status="failed", note=note))
+    for card in decisions(state, errands.CHANGE):
+        if card.status == "pending" and not errands.suggestion(state, card.id):
+            events.append(
+                DecisionWithdrawn(decision=card.id, reason="That offer has changed since.")
+            )
     if state.get(Desk).due:
         events += called_off(state, errands.READING, *negotiation.KINDS)
         for choice in decisions(state, negotiation.CHOICE):
@@ -202,7 +208,13 @@ def _drop_what_is_stale(state: State) -> list[Event]:
 def _get_the_facts(state: State) -> Move | None:
     stock = state.get(Stock)
     if stock.request:
-        return None if stock.offers or state.get(Desk).sourced else errands.look_for_offers(state)
+        if stock.offers:
+            return None
+        if not state.get(Desk).sourced:
+            return errands.look_for_offers(state)
+        looked = {t.seat: t.status for t in state.turns.values() if t.cue.kind == errands.SOURCING}
+        failed = Hold("failed", "turns", "No seat could look for offers.")
+        return awaited(state) or (failed if set(looked.values()) == {"failed"} else None)
     if stock.understood is None:
         return errands.understand(state)
     return awaited(state) or Hold("waiting", "details", "Check what was understood of the trip.")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from moot.features.plans.approvals import PlanImpossible
 from moot.features.plans.items import day_name
+from moot.formats.trip.items import unplaced
 from moot.formats.trip.market import Market, Slot
 
 _REASONS_LISTED = 3
@@ -23,9 +24,10 @@ def explain(market: Market) -> PlanImpossible:
         if (cost := market.cost(market.slots[key], pick or ()))
     ]
     parts += [f"cancellation fees {request.money(market.fees)}"] * bool(market.fees)
+    extras = "only what is pinned or booked" if market.fixed else "nothing optional"
     reason = (
         f"No plan fits the cap of {request.money(request.cap)}: the cheapest costs "
-        f"{request.money(floor)} ({', '.join(parts)}), with nothing optional."
+        f"{request.money(floor)} ({', '.join(parts)}), with {extras}."
     )
     remedy = f"Raise the cap by {request.money(floor - request.cap)}{_or_relent(market)}."
     return PlanImpossible(reason=reason, remedy=remedy, cap=floor)
@@ -69,7 +71,8 @@ def _nothing_fits(market: Market, slot: Slot) -> PlanImpossible:
             key: why for key, why in refused.items() if market.runs(offers[key], leg)
         } or refused
     if not refused:
-        return PlanImpossible(reason=f"There is no offer of a {what}.", remedy="Add one.")
+        reason = f"There is no offer of a {what}. {unplaced(market) if market.unplaced else ''}"
+        return PlanImpossible(reason=reason.strip(), remedy="Add one.")
     counts = Counter(refused.values()).most_common(_REASONS_LISTED)
     whys = "; ".join(f"{why} ({count} offer{'s' * (count > 1)})" for why, count in counts)
     open_to_change = [offers[key] for key in refused if key not in market.stock.gone]

@@ -12,7 +12,7 @@ from moot.formats.trip.market import Market, Pick, Picks, Slot, quantities
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import zone_of
 from moot.formats.trip.route import Span, by_car
-from moot.formats.trip.rules import serves
+from moot.formats.trip.rules import UNKNOWN, serves
 
 _SEARCH = "https://duckduckgo.com/?q="
 _TAGS_SHOWN = 5
@@ -30,6 +30,8 @@ def items(
             item = _item(market, offer, market.slots["journey 0"], span, credits)
             changes: dict[str, Any] = {"zones": ends, "place": place, "bookable": not by_car(offer)}
             changes["day"] = (leg.date - market.request.start).days + 1
+            dates = " ".join(str(covered.date) for covered in market.legs_of(offer))
+            changes["booked_for"] = f"{dates} {market.request.travellers}"
             if leg != market.legs_of(offer)[0]:
                 changes |= {"key": f"{offer.id}:back", "follows": True, "bookable": False}
                 changes |= {"total": ZERO, "sum": "", "reservation": False}
@@ -68,6 +70,7 @@ def _item(
         if count > 1
     ]
     price = request.money(offer.price) + (f" ({offer.quoted})" if offer.quoted else "")
+    nights = 0 if span.timed else slot.stop.nights
     return Item(
         key=offer.id,
         offer=offer.id,
@@ -84,6 +87,9 @@ def _item(
         confirmed=source.confirmed,
         url=url,
         credit=credits.get(offer.id, Credit()),
+        party=request.travellers,
+        children=request.children,
+        booked_for=f"{span.start.date()} {nights} {request.travellers}",
         bookable=offer.reservation or slot.topic in ("stay", "local"),
         reservation=offer.reservation,
         cancel_fee=offer.cancel_fee or ZERO,
@@ -106,13 +112,27 @@ def label(market: Market, slot: Slot, pick: Pick, *, brief: bool = False) -> str
     return f"{(', ' if slot.many else ' + ').join(names)}: {cost}" if names else "nothing"
 
 
+def unplaced(market: Market) -> str:
+    names, count = [], len(market.unplaced)
+    for offer in market.unplaced[:3]:
+        way = " → ".join(filter(None, [offer.origin, offer.destination]))
+        names.append(f"{offer.name} ({way or offer.city or 'no city'})")
+    listed = ", ".join(names) + f" and {count - 3:,} more" * (count > 3)
+    return f"These offers fit no city or leg of the trip, and were not used: {listed}."
+
+
 def caveats(market: Market, plan: list[Item]) -> Iterator[str]:
     """What the reader must know, whether or not a seat says it."""
     stock, request = market.stock, market.request
     if stock.sample:
         yield "These offers are samples. Their prices are made up."
     elif guessed := sum(not item.confirmed and not item.follows for item in plan):
-        yield f"The budget is unconfirmed: {guessed} of its prices are a model’s estimates."
+        yield f"The budget is unconfirmed: {guessed} of its prices come from a model."
+    if market.unplaced:
+        yield unplaced(market)
+    for phrase in request.avoid:
+        if not any(why.endswith(f"avoid {phrase}”") for why in stock.unsuitable.values()):
+            yield f"No offer matches “avoid {phrase}”, so it ruled nothing out."
     for leg in market.gaps:
         if leg.origin and leg.destination:
             way = f"{leg.origin} to {leg.destination} on {day_name(leg.date)}"
@@ -120,7 +140,11 @@ def caveats(market: Market, plan: list[Item]) -> Iterator[str]:
     meals = [stock.offers[item.offer] for item in plan if item.kind == "meal" and item.offer]
     if not meals:
         yield "The total includes no food."
-    elif not all(serves(meal, request.diet) for meal in meals):
+    elif all(meal.per != "night" for meal in meals) and len(meals) < sum(market.nights):
+        yield f"The total includes only {len(meals)} meal{'s' * (len(meals) > 1)}."
+    if not all(serves(meal, request.diet) for meal in meals):
         yield f"Not every meal is marked {' and '.join(request.diet)}. Ask before you go."
     if request.mobility:
-        yield "Offers marked as having stairs or slopes were left out. The rest are not verified."
+        yield "Access is not verified. Moot leaves out only what is tagged as having stairs."
+    if request.needs and any(UNKNOWN in stock.offers[item.offer or ""].tags for item in plan):
+        yield f"Nobody has checked that the stay suits: {', '.join(request.needs)}."

@@ -1,7 +1,6 @@
 """The choices that a trip consists of, and the feasible options for each."""
 
 import datetime as dt
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,7 +11,7 @@ from typing import Literal
 
 from moot.core.money import ZERO, cents
 from moot.formats.trip.offers import Offer
-from moot.formats.trip.places import same_place, words
+from moot.formats.trip.places import same_place
 from moot.formats.trip.request import RULES, Request
 from moot.formats.trip.route import GAP, Leg, Stop, by_car, is_return, splits, travel_time
 from moot.formats.trip.rules import serves
@@ -22,7 +21,6 @@ Pick = tuple[str, ...]  # offers, by id
 Picks = Mapping[str, Pick]  # by slot
 Topic = Literal["journey", "local", "stay", "food", "sights", "meals"]
 
-_LOCAL = re.compile(r" (transfers?|local|pass|metro|shuttle|hire|rental) ")
 _SHORTLIST = 3
 
 
@@ -54,7 +52,7 @@ def quantities(request: Request, offer: Offer, nights: int) -> list[tuple[int, s
     unit = {"stay": "room", "transport": "vehicle"}.get(offer.kind, "group")
     units = (ceil(request.travellers / offer.sleeps) if offer.sleeps else 1, unit)
     if offer.per == "person":
-        return [(request.travellers, "person")]
+        return [(request.travellers, "person")] + [(nights, "night")] * (offer.kind == "stay")
     return [(nights, "night"), units] if offer.per == "night" else [units]
 
 
@@ -88,15 +86,19 @@ class Market:
         ]
         return {slot.key: slot for slot in slots}
 
+    @cached_property
+    def unplaced(self) -> list[Offer]:
+        slots = self.slots.values()
+        known = {key for slot in slots for key in (*slot.refused, *(o.id for o in slot.offers))}
+        return [o for o in self.stock.offers.values() if o.id not in known and not self._place(o)]
+
     def _place(self, offer: Offer) -> tuple[Topic, int] | None:
         topic: Topic = "stay"
         if offer.kind == "transport":
-            unrouted = not (offer.origin or offer.destination)
-            named = words(" ".join([offer.name, *offer.tags])) if unrouted else ""
-            local = offer.per == "night" or (unrouted and offer.city) or _LOCAL.search(named)
-            if not local and any(self.runs(offer, leg) for leg in self.legs):
+            routed = offer.origin or offer.destination
+            if routed and offer.per != "night" and any(self.runs(offer, leg) for leg in self.legs):
                 return "journey", 0
-            if not (local or offer.city):
+            if routed and not offer.city:
                 return None
             topic = "local"
         elif offer.kind != "stay":
@@ -113,6 +115,9 @@ class Market:
         if topic == "stay" and not offers:  # A city that is visited twice has the same stays.
             offers = [o for o in self.stock.offers.values() if self._stay_in(o, stop.city)]
         refused = {o.id: why for o in offers if (why := self._refusal(o, topic, stop))}
+        nightly = {o.name for o in offers if o.date and stop.arrive < o.date < stop.leave}
+        for offer in (o for o in offers if topic == "stay" and o.date and o.name in nightly):
+            refused[offer.id] = "is priced night by night, and needs one price for the stay"
         fitting = [offer for offer in offers if offer.id not in refused]
         if topic == "meals" and self.request.diet:
             fitting = [offer for offer in fitting if serves(offer, self.request.diet)] or fitting
@@ -138,11 +143,7 @@ class Market:
         ends = (offer.origin, leg.origin), (offer.destination, leg.destination)
         if is_return(offer) and (leg != self.legs[0] or len(self.stops) > 1):
             return False
-        if not offer.destination and offer.origin and leg.origin is None:
-            return False
-        if not offer.origin and offer.destination and leg.destination is None:
-            return False
-        return all(not given or not place or same_place(given, place) for given, place in ends)
+        return all(not given or (place and same_place(given, place)) for given, place in ends)
 
     def legs_of(self, offer: Offer) -> list[Leg]:
         fitting = (leg for leg in self.legs if offer.date in (None, leg.date))
@@ -272,7 +273,7 @@ def best_market(
     stock: Stock, nights: tuple[int, ...], kept: frozenset[str], fees: Decimal
 ) -> Market:
     """With the nights shared as they are if that can be done, or else as near to evenly."""
-    ways, tried = splits(stock.trip), []
+    ways, tried = splits(stock), []
     ways.sort(key=lambda way: way != nights)
     for way in ways[: max(3, 60_000 // (len(stock.offers) + 1))]:
         market: Market = stock.memo.setdefault((way, kept, fees), Market(stock, way, kept, fees))

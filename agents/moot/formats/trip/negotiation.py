@@ -10,7 +10,7 @@ from moot.features.consultations import Broadcast, Menu, SeatConsulted
 from moot.features.decisions import DecisionOpened, next_decision_id
 from moot.features.plans.approvals import Record
 from moot.features.plans.items import SOLVER, Credit, day_name
-from moot.formats.trip.choices import packages, single_savings, survey
+from moot.formats.trip.choices import loss, packages, single_savings, survey
 from moot.formats.trip.days import SIGHTS_A_DAY, Diary
 from moot.formats.trip.desk import (
     ConflictSettled,
@@ -29,6 +29,7 @@ from moot.formats.trip.request import RULES
 CHOICE, SAVING, RULING, DAYS = KINDS = ("choice", "saving", "ruling", "days")
 
 _SAVINGS_OFFERED = 4
+_WORTH_MORE_CHANGES = 0.1  # half a star
 _WORDS = 80
 
 
@@ -56,7 +57,7 @@ def _change(market: Market, key: str, old: Pick, new: Pick, *, brief: bool = Fal
 
 def open_the_pass(state: State, market: Market) -> list[Event]:
     desk = state.get(Desk)
-    kept, menus = survey(market, desk.picks, rethink=desk.mode == "rethink")
+    kept, menus = survey(market, desk.picks, rethink=desk.mode == "rethink", refill=desk.cut)
     undecided = {menu.slot for menu in menus}
     picks = {key: pick for key, pick in kept.items() if key not in undecided}
     picks |= {key: desk.picks[key] for key in undecided & desk.picks.keys()}
@@ -145,6 +146,10 @@ def _ways_out(state: State, market: Market) -> tuple[list[dict[str, Pick]], bool
     for saving in single_savings(market, picks, over):
         best.setdefault(saving.slot, saving.pick)
     ways = [{key: pick} for key, pick in best.items()][:_SAVINGS_OFFERED]
+    if ways and market.request.priority == "experience":
+        gentlest = packages(market, picks, over)[0]
+        if loss(market, picks, gentlest) + _WORTH_MORE_CHANGES < loss(market, picks, ways[0]):
+            ways = [gentlest]
     return ways or packages(market, picks, over), bool(ways) and market.request.priority in RULES
 
 

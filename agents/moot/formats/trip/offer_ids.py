@@ -18,7 +18,9 @@ def give_ids(offers: Sequence[dict[str, Any]]) -> None:
     uses = Counter(slug for slug, _ in unnamed)
     groups = defaultdict(list)
     for slug, offer in unnamed:
-        clashes = uses[slug] > 1 or slug in taken
+        # A later file may bring the same name the other way, or on another day.
+        placed = any(offer.get(field) for field in _IDENTITY[3:])
+        clashes = placed or uses[slug] > 1 or slug in taken
         groups[f"{slug}-{_digest(offer)}" if clashes else slug].append(offer)
     taken_or_due = taken | set(groups)
     for stem, twins in sorted(groups.items()):

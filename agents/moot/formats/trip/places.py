@@ -20,8 +20,12 @@ def words(text: str) -> str:
 _WORD = re.compile(r"[^\W_]+")
 
 
+@lru_cache(maxsize=4096)
 def same_place(one: str, other: str) -> bool:
-    """“Lisbon” is also “Lisbon Airport” and “Lisbon, Portugal”, but “York” is not “New York”."""
+    """“Lisbon” is also “Lisbon Airport” and “LIS”, but “York” is not “New York”."""
+    for code, name in ((one, other), (other, one)):
+        if re.fullmatch("[A-Z]{3}", code) and name.upper().startswith(code):
+            return True
     return words(one).startswith(words(other)) or words(other).startswith(words(one))
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from moot.core.log import Event
 from moot.core.state import State
 from moot.features.consultations import Broadcast
+from moot.features.plans import bookings
 from moot.features.plans.approvals import PlanImpossible, PlanProposed, latest
 from moot.features.plans.items import Credit, Version
 from moot.formats.trip.check import CHECKS, violations
 from moot.formats.trip.days import lay_out
-from moot.formats.trip.desk import Desk, OffersPicked, begun, coordinator, local_now
+from moot.formats.trip.desk import Desk, FeesFound, OffersPicked, begun, coordinator, local_now
 from moot.formats.trip.items import caveats, items, label
 from moot.formats.trip.market import Market, Picks
 from moot.formats.trip.route import Span
@@ -28,12 +29,15 @@ def propose(state: State, market: Market) -> list[Event]:
     pinned = dict.fromkeys(stock.pinned, Credit(by="You", why="You pinned it."))
     plan = items(market, desk.picks, spans, {**pinned, **desk.credits})
     missing = sorted(stock.offers[key].name for key in stock.pinned - {i.offer for i in plan})
+    fees = bookings.fees(state, bookings.dropped_by(state, plan))
+    if fees > market.fees:
+        return [FeesFound(amount=fees - market.fees)]
     version = Version(
         title=market.request.title,
         items=tuple(plan),
         currency=market.request.currency or "EUR",
         cap=market.request.cap,
-        fees=market.fees,
+        fees=fees,
         by=coordinator(state),
         checks=CHECKS,
         caveats=(

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from moot.core.money import Currency, Money, show
+from moot.core.money import Currency, Money, cents, show
 from moot.core.values import ANY_CASE, NUMERIC, Input, Line
 from moot.features.plans.items import day_name
 from moot.formats.trip.cells import read_amount, read_date
+from moot.formats.trip.currencies import code_of
 from moot.formats.trip.places import known_zone
 
 MAX_NIGHTS = 90
@@ -43,7 +44,6 @@ def _rule(text: str) -> str:
 
 
 Day = Annotated[dt.date, BeforeValidator(lambda v: read_date(v) if isinstance(v, str) else v)]
-Amount = Annotated[Money, BeforeValidator(lambda v: read_amount(v) if isinstance(v, str) else v)]
 Words = Annotated[tuple[Line, ...], _split_on("[,;]"), Field(max_length=50)]
 Numbers = Annotated[
     tuple[Annotated[int, Field(ge=0, le=MAX_NIGHTS), NUMERIC], ...],
@@ -72,7 +72,7 @@ class Request(Input):
     nights: Numbers = ()  # in each city
     travellers: Annotated[int, Field(ge=1, le=500), NUMERIC] = 1
     children: Numbers = ()  # their ages; they are among the travellers
-    cap: Amount | None = None
+    cap: Money | None = None
     currency: Currency | None = None
     rates: Rates = {}
     priority: Annotated[Line, AfterValidator(_rule)] = "cost"
@@ -85,8 +85,22 @@ class Request(Input):
 
     @model_validator(mode="before")
     @classmethod
-    def _skip_blanks(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v != ""} if isinstance(data, dict) else data
+    def _as_typed(cls, data: Any) -> Any:
+        """A blank field is the default, and a cap's currency sign is the trip's currency."""
+        if not isinstance(data, dict):
+            return data
+        data = {key: value for key, value in data.items() if value != ""}
+        if isinstance(cap := data.get("cap"), str):
+            try:
+                data["cap"], sign, _ = read_amount(cap)
+            except ValueError as error:
+                raise ValueError(f"cap: {error}") from None
+            stated = str(data.get("currency") or "").strip().upper()
+            if sign and (code := code_of(sign, stated)):
+                if re.fullmatch("[A-Z]{3}", stated) and stated != code:
+                    raise ValueError(f"the cap is in {code}, and the currency is {stated}")
+                data.setdefault("currency", code)
+        return data
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -114,6 +128,16 @@ class Request(Input):
 
     def money(self, amount: Decimal) -> str:
         return show(amount, self.currency or "EUR")
+
+    def amount(self, typed: str) -> Decimal:
+        """In the trip's currency. Raises ValueError if it is unreadable, or needs a rate."""
+        amount, sign, _ = read_amount(typed)
+        code = code_of(sign, self.currency or "", *self.rates) if sign else self.currency
+        if code == self.currency:
+            return cents(amount)
+        if not code or code not in self.rates:
+            raise ValueError(f"“{typed}” is not in {self.currency}, and there is no rate for it")
+        return cents(amount * self.rates[code])
 
     def in_words(self) -> str:
         facts = {

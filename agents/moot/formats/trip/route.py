@@ -3,13 +3,12 @@
 import datetime as dt
 import heapq
 import re
-from itertools import combinations, islice, pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from moot.formats.trip.offers import Offer
-from moot.formats.trip.places import words, zone_of
-from moot.formats.trip.request import Request
+from moot.formats.trip.places import same_place, words, zone_of
 from moot.formats.trip.stock import Stock
 
 GAP = dt.timedelta(minutes=30)  # to get from one thing to the next
@@ -43,24 +42,35 @@ class Span(NamedTuple):
 
 
 def is_return(offer: Offer) -> bool:
-    """A ticket that names neither end can only be meant for the whole journey."""
-    marked = offer.back_departs or any(map(_RETURN.search, map(words, offer.tags)))
-    return bool(marked or not (offer.origin or offer.destination))
+    return bool(offer.back_departs) or any(map(_RETURN.search, map(words, offer.tags)))
 
 
 def by_car(offer: Offer) -> bool:
     return any(mark in words(tag) for tag in offer.tags for mark in _OWN_CAR)
 
 
-def splits(request: Request) -> list[tuple[int, ...]]:
-    """Ways to share the nights among the cities, the most even first."""
+def splits(stock: Stock) -> list[tuple[int, ...]]:
+    """Ways to share the nights among the cities so that one can go on. The most even is first."""
+    request = stock.trip
     if request.nights:
         return [request.nights]
     total, cities = (request.end - request.start).days, len(request.to)
     even = tuple(total // cities + (number < total % cities) for number in range(cities))
-    cuts = islice(combinations(range(1, total), cities - 1), 5000)
-    every = {even, *(tuple(b - a for a, b in pairwise((0, *cut, total))) for cut in cuts)}
+    choices, nearest = [], 12 if cities < 6 else 3
+    for number, ends in enumerate(pairwise(request.to), 1):
+        dates = {offer.date for offer in stock.offers.values() if _joins(offer, *ends)}
+        days = {(date - request.start).days for date in dates if date} & set(range(1, total))
+        days = days if days and None not in dates else set(range(1, total))
+        fair = sum(even[:number])
+        choices.append([day for _, day in sorted((abs(day - fair), day) for day in days)[:nearest]])
+    ways = (tuple(b - a for a, b in pairwise((0, *cut, total))) for cut in product(*choices))
+    every = [way for way in ways if min(way) > 0] or [even]
     return heapq.nsmallest(_SPLITS_TRIED, every, key=lambda s: (s != even, max(s) - min(s), s))
+
+
+def _joins(offer: Offer, origin: str, destination: str) -> bool:
+    ends = (offer.origin, origin), (offer.destination, destination)
+    return all(given and same_place(given, place) for given, place in ends)
 
 
 def travel_time(stock: Stock, leg: Leg, offer: Offer | None) -> Span:
@@ -86,5 +96,5 @@ def travel_time(stock: Stock, leg: Leg, offer: Offer | None) -> Span:
             end += dt.timedelta(offer.days_later)
         while end < clock and (back or offer.days_later is None):
             end += dt.timedelta(1)
-    delay = stock.delays.get(offer.id, dt.timedelta()) if offer and not back else 0 * _HOUR
+    delay = stock.delays.get(offer.id + ":back" * back if offer else "", dt.timedelta())
     return Span(start + delay, end + delay, bool(departs))

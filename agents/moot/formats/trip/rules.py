@@ -6,6 +6,8 @@ from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import words
 from moot.formats.trip.request import Request
 
+UNKNOWN = "details unknown"  # the tag of a stay that a model came up with
+
 _HOUSE_RULES = {
     "pets": "pets?|dogs?|cats?|animals",
     "parties": "party|parties",
@@ -13,8 +15,13 @@ _HOUSE_RULES = {
     "visitors": "visitors?|guests",
     "children": "child|children|kids?",
 }
-_AGE_LIMIT = re.compile(r" (?:no (?:children|kids)(?: under (\d+))?|adults only|ages? (\d+)) ")
-_BARRIERS = re.compile(r" (?<!no )(stairs|steep|no lift|no elevator|not accessible|not step free) ")
+_AGE_LIMIT = re.compile(
+    r" (?:no (?:children|kids)(?: under (\d+))?|(?:children|kids) not|adults only|ages? (\d+)) "
+    r"|^ (1[268]|21) $"
+)
+_BARRIERS = re.compile(
+    r" (?<!no )(stairs|steep|no lift|no elevator|not (?:wheelchair )?accessible|not step free) "
+)
 
 
 def objection(request: Request, offer: Offer) -> str | None:
@@ -27,7 +34,7 @@ def objection(request: Request, offer: Offer) -> str | None:
                 return f"is ruled out by “avoid {unwanted}”"
     for tag in tags:
         if request.children and (limit := _AGE_LIMIT.search(tag)):
-            age = int((limit[1] or limit[2] or "18")[:3])
+            age = int((limit[1] or limit[2] or limit[3] or "18")[:3])
             if min(request.children) < age:
                 return f"takes no children under {age}"
         if request.mobility and (barrier := _BARRIERS.search(tag)):
@@ -35,7 +42,7 @@ def objection(request: Request, offer: Offer) -> str | None:
     for diet in request.diet if offer.kind == "meal" else ():
         if {f" no{words(diet)}", f" not{words(diet)}"} & set(tags):
             return f"has nothing {diet}"
-    for need in request.needs if offer.kind == "stay" else ():
+    for need in request.needs if offer.kind == "stay" and UNKNOWN not in offer.tags else ():
         if problem := _unmet(need, tags):
             return problem
     return None
@@ -46,7 +53,8 @@ def serves(offer: Offer, diets: tuple[str, ...]) -> bool:
 
 
 def _mentions(text: str, phrase: str) -> bool:
-    stem = words(phrase).rstrip().removesuffix("s")
+    stem = re.sub("^ (the|no|any) (?=.)", " ", words(phrase)).rstrip().removesuffix("s")
+    stem = " flight" if stem in (" fly", " flying", " plane") else stem
     unspaced = (
         not phrase.isascii() and len(stem) > 1 and stem[1:] in text and " " not in text.strip()
     )
@@ -57,7 +65,10 @@ def _unmet(need: str, tags: list[str]) -> str | None:
     """A house rule must not forbid it. Anything else must be among the stay's tags."""
     for rule, spellings in _HOUSE_RULES.items():
         if re.fullmatch(rf" (?:{spellings})(?: allowed| friendly)? ", words(need)):
-            forbidden = any(re.match(rf" non? (?:{spellings}) ", tag) for tag in tags)
+            forbidden = any(
+                re.match(rf" (non? (?:{spellings})|(?:{spellings}) (not|forbidden)) ", tag)
+                for tag in tags
+            )
             return f"allows no {rule}" if forbidden else None
     offered = any(_mentions(tag, need) for tag in tags if tag == words(need) or " no " not in tag)
     return None if offered else f"is not marked “{need}”"

@@ -10,7 +10,7 @@ from pydantic import AwareDatetime
 
 from moot.core.values import Frozen
 from moot.formats.trip.offers import Offer
-from moot.formats.trip.places import words
+from moot.formats.trip.places import same_place, words
 from moot.formats.trip.request import Request
 from moot.formats.trip.rules import objection
 
@@ -22,7 +22,7 @@ class Source(Frozen):
 
     @property
     def confirmed(self) -> bool:
-        return self.kind not in ("estimate", "sample")
+        return self.kind in ("given", "corrected")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Stock:
         real = {
             self._niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")
         }
+        if {"there", "home"} <= real:
+            real.add("there and back")
         found = dict(self.unsuitable)
         for offer in offers:
             if sources[offer.id].kind == "estimate" and self._niche(offer) in real - {None}:
@@ -77,4 +79,9 @@ class Stock:
         """What a real offer displaces estimates for. A made-up bargain must not beat it."""
         if offer.kind == "stay":
             return f"stay{words(offer.city or self.trip.to[0])}"
-        return "journey" if offer.kind == "transport" and offer.destination else None
+        if offer.kind != "transport":
+            return None
+        if offer.destination and same_place(offer.destination, self.trip.to[0]):
+            return "there and back" if "return" in offer.tags or offer.back_departs else "there"
+        last = offer.origin and same_place(offer.origin, self.trip.to[-1])
+        return "home" if last else None

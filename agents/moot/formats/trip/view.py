@@ -72,5 +72,5 @@ class TripView:
                     others = [other for other in others if legs & set(market.legs_of(other))]
                 ranked = market.ranked(slot, ((other.id,) for other in others))[:_SWAPS]
                 swaps = [(pick[0], label(market, slot, pick)) for pick in ranked]
-        estimate = self.stock.sources[offer.id].kind == "estimate"
+        estimate = self.stock.sources[offer.id].kind in ("estimate", "search")
         return About(offer, offer.id in self.stock.pinned, estimate, swaps)

@@ -2,7 +2,9 @@ import pytest
 
 from moot.catalog import ENGINE
 from moot.core.errors import Conflict
-from tests.support.trips import approve, deliver, deliveries, items, pending, trip
+from tests.support.trips import REQUEST, approve, deliver, deliveries, items, pending, trip
+
+NEXT = "Book what changed in the plan"
 
 
 def ledger(table):
@@ -47,7 +49,7 @@ def test_striking_a_booking_cancels_it_only_once_that_is_approved():
     table.do("strike", offer="inn")
     assert (ledger(table)["inn"]["status"], table.described["plan"]["fees"]) == ("booked", 40)
 
-    assert tasks(approve(table)) == ["Cancel Inn. The fee is €40."]
+    assert tasks(approve(table)) == ["Cancel Inn. The fee is €40.", NEXT]
 
 
 def test_a_failure_undoes_only_what_depends_on_it():
@@ -90,3 +92,35 @@ def test_nothing_is_sent_while_the_approval_is_withdrawn():
     deliver(table)
     assert not deliveries(table)
     assert ledger(table)["inn"]["status"] == "dropped"
+
+
+def booked_trip(**request):
+    table = approve(trip(**request))
+    table.do("book", item="inn")
+    mark(table, "booked", "inn")
+    return table
+
+
+def test_a_booking_is_for_its_dates_and_no_rule_cancels_it_unasked():
+    table = booked_trip(spec={"approval": 5000})
+    table.do("describe_trip", trip=REQUEST | {"start": "2027-06-03", "end": "2027-06-06"})
+
+    assert (items(table.play())["inn"]["status"], table.described["plan"]["fees"]) == (
+        "proposed",
+        40,
+    )
+    assert tasks(approve(table)) == ["Cancel Inn. The fee is €40.", NEXT]
+
+
+def test_a_fee_that_new_dates_cause_counts_against_the_cap_before_anything_is_cancelled():
+    table = booked_trip()
+    table.do("describe_trip", trip=REQUEST | {"end": "2027-05-07", "cap": 730})
+    assert "Raise the cap by €30" in table.play().described["reason"]
+    assert ledger(table)["inn"]["status"] == "booked"
+
+
+def test_restoring_a_struck_booking_keeps_it():
+    table = booked_trip()
+    table.do("strike", offer="inn")
+    table.play().do("release", offer="inn")
+    assert items(approve(table))["inn"]["status"] == "booked"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from moot.formats.trip.cells import read_amount, read_date, read_minutes, read_time
+from moot.formats.trip.cells import read_date, read_minutes, read_price, read_time
 
 AMOUNTS = {
     "1234.5": ["1.234,50 €", "$1,234.50", "1\u202f234,5", "CHF 1'234.50", "１２３４．５"],
@@ -17,9 +17,13 @@ AMOUNTS = {
 }
 
 
+def value_of(text):
+    return read_price(text).amount
+
+
 @pytest.mark.parametrize(("amount", "spellings"), AMOUNTS.items())
 def test_amounts(amount, spellings):
-    assert {read_amount(text) for text in spellings} == {Decimal(amount)}
+    assert {value_of(text) for text in spellings} == {Decimal(amount)}
 
 
 @pytest.mark.parametrize(
@@ -28,13 +32,13 @@ def test_amounts(amount, spellings):
 )
 def test_what_is_not_one_amount_is_refused(text):
     with pytest.raises(ValueError, match=r"not an amount|negative"):
-        read_amount(text)
+        value_of(text)
 
 
 @pytest.mark.parametrize("text", ["1.234", "$1,234"])
 def test_an_ambiguous_amount_gives_both_readings(text):
     with pytest.raises(ValueError, match=r"could be 1234 or 1\.23"):
-        read_amount(text)
+        value_of(text)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_a_fraction_needs_its_unit():
 @seed(1)
 @given(st.decimals(0, 10**9, places=2), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_an_amount_with_cents_survives_any_locale(amount, marks):
-    assert read_amount(f"{amount:,.2f} €".translate(str.maketrans(",.", marks))) == amount
+    assert value_of(f"{amount:,.2f} €".translate(str.maketrans(",.", marks))) == amount
 
 
 @seed(1)

@@ -73,3 +73,24 @@ def test_a_recheck_revisits_links_and_says_what_it_cannot():
 
     table.do("reject", decision=pending(table)["id"], reason="No.")
     assert (table.state.status, items(table)["inn"]["total"]) == ("finished", 240)
+
+
+def test_a_reading_that_newer_news_overtakes_is_withdrawn():
+    table = approve(trip())
+    table.do("read_message", text="Now 1,240.")
+    table.reply("Clerk", "1: price €1,240\n2: sort of late")
+    assert "could not be read" in told(table)
+    table.do("report_change", offer="out", price=140)
+    assert [d["status"] for d in table.described["decisions"] if d["subject"] == "change"] == [
+        "withdrawn"
+    ]
+
+
+def test_when_no_seat_can_look_for_offers_the_session_fails_until_a_retry():
+    table = trip([])
+    for seat in table.asked:
+        table.fail(seat, "Bad key.")
+    assert table.state.status == "failed"
+    table.do("retry", turn=table.turn("Stays").id)
+    table.reply("Stays", "1 | Casa | 90")
+    assert table.described["plan"]["total"] == 270

@@ -45,6 +45,12 @@ def random_offers(rng, cities):
     return offers
 
 
+def changed_trip(request, rng):
+    end = date.fromisoformat(request["end"]) + timedelta(rng.choice([0, 1]))
+    kept = {key: value for key, value in request.items() if key not in ("struck", "pinned")}
+    return kept | {"end": str(end), "travellers": rng.randint(1, 4)}
+
+
 def random_command(table, rng, offers):
     described = table.described
     planned = [item["offer"] for item in (described["plan"] or {}).get("items", [])]
@@ -62,6 +68,7 @@ def random_command(table, rng, offers):
             {"type_": "report_change", "offer": offer, "delay": rng.randrange(400)},
             {"type_": "set_cap", "cap": rng.randrange(1000, 6000)},
             {"type_": "reject", "decision": decision, "reason": "No."},
+            {"type_": "describe_trip", "trip": changed_trip(described["trip"], rng)},
             {"type_": "say", "text": "Again."},
             {"type_": "retry", "turn": f"t{rng.randint(1, len(table.state.turns) + 1)}"},
             {"type_": "cancel_booking", "booking": booking},
@@ -97,6 +104,11 @@ def assert_valid(described, offers, gone):
     assert all(one[1] <= other[0] for one, other in pairwise(timed))
 
 
+def bought(booking):
+    item = booking.item
+    return item.offer, item.day, item.nights * (not item.timed), item.party
+
+
 def random_trip(seed, steps=60):
     rng = random.Random(seed)
     cities = rng.sample(["Lisbon", "Porto", "Madrid"], rng.randint(1, 2))
@@ -120,10 +132,10 @@ def random_trip(seed, steps=60):
             if crash != "before" and key not in seen:
                 seen[key] = rng.choice(["done"] * 6 + ["refused"])
                 if seen[key] == "done" and booking.status == "open":
-                    assert booking.item.purchase not in standing, "booked twice"
-                    standing.add(booking.item.purchase)
+                    assert bought(booking) not in standing, "booked twice"
+                    standing.add(bought(booking))
                 elif seen[key] == "done":
-                    standing.discard(booking.item.purchase)
+                    standing.discard(bought(booking))
             table.submit(step.lost() if crash else Delivered(key=step.key, outcome=seen[key]))
             assert table.submit(Delivered(key=step.key, outcome="done")) == [], "a late result"
         elif table.calls and rng.random() < 0.85:
@@ -137,7 +149,7 @@ def random_trip(seed, steps=60):
                     offers[command["offer"]]["price"] = Decimal(command["price"])
                 if "available" in command:
                     (gone.discard if command["available"] else gone.add)(command["offer"])
-                    failed = {b.item.purchase for b in bookings(table.state) if b.note == LOST}
+                    failed = {bought(b) for b in bookings(table.state) if b.note == LOST}
                     standing -= {p for p in failed if p[0] == command["offer"] in gone}
         described = table.described
         assert described["status"] != "running" or table.calls, "running, with nothing at work"

@@ -39,7 +39,7 @@ def test_a_full_row():
     }
     assert read_offers(Sheet.of([row]), currency=None, rates={}).offers == [
         Offer(
-            id="tp-533",
+            id="tp-533-9181e8",
             kind="transport",
             name="TP 533",
             price="189.50",
