@@ -39,7 +39,8 @@ class Attempt:
 
     def rank(self, goal: Goal) -> tuple[int, ...]:
         first = self.missing, self.late, self.measure(goal)
-        return *first, self.finish, self.changes, self.driving, self.spread
+        starts = sum(spot.start for spot in self.spots)  # All else being equal, leave slack.
+        return *first, self.finish, self.changes, self.driving, self.spread, starts
 
 
 class Search:
@@ -231,7 +232,7 @@ class Search:
         late += max(0, finish - self.world.deadline)
         if leader.late:
             return late >= leader.late
-        return (late, changes, finish) >= (0, leader.changes, leader.finish)
+        return (late, changes, finish) > (0, leader.changes, leader.finish)
 
 
 def _scatter(*keys: int) -> float:

@@ -19,7 +19,7 @@ def test_a_late_flight_is_repaired_around_what_is_past():
     assert table.described["decisions"][0]["status"] == "withdrawn"
     after = items(table.play())
 
-    assert after["Rent a car"]["start"] >= "2027-11-25T16:00"
+    assert after["Rent a car"]["start"] == "2027-11-25T16:00:00"
     assert after["Dinner"]["start"] == "2027-11-25T18:00:00"
     assert after["Stuff the turkey"] == before["Stuff the turkey"]
     assert "Roast" not in pending(table)["content"]["changes"]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from moot.formats.trip.cells import read_date, read_minutes, read_price, read_time
+from moot.formats.trip.cells import cell_text, read_date, read_minutes, read_price, read_time
 
 AMOUNTS = {
     "1234.5": ["1.234,50 €", "$1,234.50", "1\u202f234,5", "CHF 1'234.50", "１２３４．５"],
@@ -18,7 +18,7 @@ AMOUNTS = {
 
 
 def value_of(text):
-    return read_price(text).amount
+    return read_price(cell_text(text)).amount
 
 
 @pytest.mark.parametrize(("amount", "spellings"), AMOUNTS.items())
