@@ -43,7 +43,7 @@ def pattern(menus: Sequence[Menu]) -> str:
     parts = []
     for menu, numbers in zip(menus, _numbers(menus), strict=True):
         one = f"({'|'.join(map(str, numbers))})"
-        parts.append(f"{one}(, {one}){{0,{menu.take - 1}}}")
+        parts.append(f"{one}(, {one}){{{menu.take - 1}}}")
     return f"Choice: {', '.join(parts)}\\nReasons: ¶"
 
 

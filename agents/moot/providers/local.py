@@ -15,6 +15,8 @@ from moot.providers.hangup import Hangup
 
 # A CPU reads about a hundred tokens a second, so past this a summary is quicker than rereading.
 _CONTEXT = 4096
+# Where a grammar allows nothing more, the runtime writes empty tokens up to the limit.
+_STOP = r"\n\n\n"
 
 
 class Local(Provider):
@@ -39,7 +41,8 @@ class Local(Provider):
             top_k=40,
             repetition_penalty=1.1,
             enable_thinking=bool(request.call.effort),
-            grammar=None if request.call.effort else _shape(request),
+            grammar=None if request.call.effort else f"({_shape(request)})({_STOP})?",
+            stop_seqs=None if request.call.effort else ["\n\n\n"],
             grammar_type=None if request.call.effort else "regex",
             stream=True,
         )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from moot.core.drafts import AGAIN
 from moot.core.errors import Invalid
 from moot.core.state import Cue, State
 from moot.core.values import Input
@@ -42,6 +43,8 @@ def ask_for_tasks(state: State, seat: str, problem: Problem | None) -> SeatConsu
             "person that you name is updated, or else added."
         )
     task = f"Today is {state.at:%A %Y-%m-%d}. {job} {_MORE} Reply with JSON alone, like:\n{_SHAPE}"
+    if not problem and len(state.spec.question) < 1000:
+        task += f"\n\n{AGAIN} {state.spec.question}"
     pattern = rf"\{{{'' if problem else _START}{_TASKS}\}}"
     cue = Cue(seat=seat, round=state.round, kind=DRAFT, task=task, pattern=pattern, words=600)
     return SeatConsulted(cue=cue)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from moot.core.drafts import AGAIN
 from moot.core.errors import Conflict, Invalid
 from moot.core.log import Event
 from moot.core.money import ZERO
@@ -74,7 +75,9 @@ def understand(state: State) -> SeatConsulted:
     form = "\n".join(f"{label}: <{hint}>" for label, hint, _ in _REQUEST.values())
     task = (
         f"Today is {state.at:%A %Y-%m-%d}. Fill in this form from the question, which asks for a "
-        "trip. Write “none” where it does not say. Reply with the form alone:\n\n" + form
+        f"trip. Write “none” where it does not say. Reply with the form alone:\n\n{form}"
+        + f"\n\n{AGAIN} {state.spec.question}"
+        * (len(state.spec.question) < 1000)
     )
     pattern = r"\n".join(f"{label}: ({shape})" for label, _, shape in _REQUEST.values())
     cue = Cue(seat=CLERK, round=state.round, kind=READING, task=task, pattern=pattern, words=150)
@@ -138,7 +141,10 @@ def look_for_offers(state: State) -> list[Event]:
         searches = state.profiles[seat.model].searches
         how = "Search the web for real prices" if searches else "Estimate typical prices"
         lines = [f"{n}. {want.what} (up to {want.most})" for n, want in enumerate(wants, 1)]
-        form = "<number from the list> | <name> | <price, in digits>" + " | <link>" * searches
+        form = (
+            "<its number above> | <name of the place or service> | <price, in digits>"
+            + " | <link>" * searches
+        )
         task = "\n\n".join(
             [
                 request.in_words(),
@@ -146,10 +152,12 @@ def look_for_offers(state: State) -> list[Event]:
                 f"Reply with one line for each offer, in exactly this form:\n{form}",
             ]
         )
-        pattern = "".join(
-            rf"({n} \| \p{{L}}[^\n|]{{2,50}} \| \d{{1,4}}\n){{{min(want.most, 3)},{want.most}}}"
-            for n, want in enumerate(wants, 1)
-        )
+        rows = [
+            rf"{number} \| \p{{L}}[^\n|,0-9]{{2,40}} \| \d{{1,3}}"
+            for number, want in enumerate(wants, 1)
+            for _ in range(min(want.most, 4))
+        ]
+        pattern = r"\n".join(rows)
         words = 60 + sum(want.most for want in wants) * (40 if searches else 10)
         cue = Cue(seat=seat.name, round=state.round, kind=SOURCING, task=task, words=words)
         events.append(
