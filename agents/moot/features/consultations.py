@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from moot.core.drafts import Draft
+from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
 from moot.core.prompts import quoted
@@ -88,6 +89,14 @@ def consulted(state: State, read: Reader) -> Move | None:
             heard = turn if turn and turn.status == "done" else None
             return [ConsultationClosed(consultation=seq), *read(state, asked, heard)]
     return awaited(state)
+
+
+def unless_under_way(state: State, events: list[Event]) -> list[Event]:
+    agenda = state.get(Agenda)
+    under_way = {agenda.asked[seq].cue.kind for seq in agenda.open}
+    if any(isinstance(e, SeatConsulted) and e.cue.kind in under_way for e in events):
+        raise Conflict("The seats are doing that already.")
+    return events
 
 
 def called_off(state: State, *kinds: str) -> list[Event]:

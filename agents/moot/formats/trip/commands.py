@@ -11,8 +11,9 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.log import Command, Event
 from moot.core.state import State
 from moot.core.values import NUMERIC, Line, Text, suggest
+from moot.features.consultations import unless_under_way
 from moot.features.plans.approvals import latest
-from moot.formats.trip import errands
+from moot.formats.trip import news, sourcing
 from moot.formats.trip.desk import booked, local_now, market_of
 from moot.formats.trip.facts import (
     CapSet,
@@ -250,14 +251,14 @@ class FindOffers(_TripCommand):
     def decide(self, state: State, now: datetime) -> list[Event]:
         if self._stock(state).sample:
             raise Conflict("This trip is the example, with sample offers. Start your own.")
-        return errands.unless_under_way(state, errands.look_for_offers(state))
+        return unless_under_way(state, sourcing.look_for_offers(state))
 
 
 class Recheck(_TripCommand):
     type: Literal["recheck"] = "recheck"
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return errands.unless_under_way(state, errands.recheck(state))
+        return unless_under_way(state, news.recheck(state))
 
 
 class ReadMessage(_TripCommand):
@@ -265,4 +266,4 @@ class ReadMessage(_TripCommand):
     text: Text
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return errands.read_message(state, self.text)
+        return news.read_message(state, self.text)

@@ -34,7 +34,7 @@ from moot.features.plans.approvals import (
 from moot.features.plans.bookings import BookingMoved, Bookings, Ledger, dropped_by, fees, held
 from moot.features.plans.showing import Showing
 from moot.features.plans.spec import PlanningSpec
-from moot.formats.trip import commands, desk, errands, facts, negotiation
+from moot.formats.trip import commands, desk, facts, negotiation, news, sourcing, understanding
 from moot.formats.trip.desk import Desk, PassBegun, market_of, unsettle
 from moot.formats.trip.impasse import explain
 from moot.formats.trip.proposal import propose
@@ -43,6 +43,11 @@ from moot.formats.trip.rows import Reading
 from moot.formats.trip.stock import Source, Stock
 from moot.formats.trip.view import TripView
 
+_ERRANDS = {
+    understanding.READING: understanding.read,
+    sourcing.SOURCING: sourcing.read,
+    news.NEWS: news.read,
+}
 _SEATS = (
     SeatSpec(name="Transport", expertise="getting there and getting around"),
     SeatSpec(name="Stays", expertise="where to sleep"),
@@ -84,7 +89,7 @@ class Trip(Format):
     fixed_seats = True
     events = (
         *(facts.TripUnderstood, facts.TripDescribed, facts.CapSet),
-        *(facts.OffersAdded, facts.OfferChanged, facts.OfferMarked, errands.ChangeSuggested),
+        *(facts.OffersAdded, facts.OfferChanged, facts.OfferMarked, news.ChangeSuggested),
         desk.FeesFound,
         *(PassBegun, desk.DraftSurveyed, desk.OffersPicked, desk.ConflictSettled, desk.DaysWished),
     )
@@ -135,7 +140,7 @@ class Trip(Format):
                 return unsettle(state, "rethink") if stock.request else waiting
             case TurnRetracted() if is_settled(state, turn := state.turns[event.turn]):
                 return _redone(state, turn.id)
-            case SeatConsulted() if event.cue.kind == errands.SOURCING:
+            case SeatConsulted() if event.cue.kind == sourcing.SOURCING:
                 return state.put(replace(draft, sourced=True))
             case PlanProposed() | PlanImpossible():
                 planned = draft.planned_at or state.at
@@ -167,7 +172,7 @@ def _fees_moved(state: State) -> bool:
 
 
 def _suggested(state: State, decision: str) -> facts.OfferChanged | None:
-    change = errands.suggestion(state, decision)
+    change = news.suggestion(state, decision)
     locked = change and change.price is not None and change.offer in desk.booked(state)
     return None if locked else change
 
@@ -182,8 +187,7 @@ def _redone(state: State, turn_id: str) -> State:
 
 
 def _read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
-    reader = negotiation.read if asked.cue.kind in negotiation.KINDS else errands.read
-    return reader(state, asked, turn)
+    return _ERRANDS.get(asked.cue.kind, negotiation.read)(state, asked, turn)
 
 
 def _drop_what_is_stale(state: State) -> list[Event]:
@@ -192,13 +196,13 @@ def _drop_what_is_stale(state: State) -> list[Event]:
         if booking.id in state.get(Desk).lost and booking.status == "booked":
             note = "It is no longer available."
             events.append(BookingMoved(booking=booking.id, status="failed", note=note))
-    for card in decisions(state, errands.CHANGE):
-        if card.status == "pending" and not errands.suggestion(state, card.id):
+    for card in decisions(state, news.CHANGE):
+        if card.status == "pending" and not news.suggestion(state, card.id):
             events.append(
                 DecisionWithdrawn(decision=card.id, reason="That offer has changed since.")
             )
     if state.get(Desk).due:
-        events += called_off(state, errands.READING, *negotiation.KINDS)
+        events += called_off(state, understanding.READING, *negotiation.KINDS)
         for choice in decisions(state, negotiation.CHOICE):
             if choice.status == "pending":
                 events.append(DecisionWithdrawn(decision=choice.id, reason="The facts changed."))
@@ -211,12 +215,12 @@ def _get_the_facts(state: State) -> Move | None:
         if stock.offers:
             return None
         if not state.get(Desk).sourced:
-            return errands.look_for_offers(state)
-        looked = {t.seat: t.status for t in state.turns.values() if t.cue.kind == errands.SOURCING}
+            return sourcing.look_for_offers(state)
+        looked = {t.seat: t.status for t in state.turns.values() if t.cue.kind == sourcing.SOURCING}
         failed = Hold("failed", "turns", "No seat could look for offers.")
         return awaited(state) or (failed if set(looked.values()) == {"failed"} else None)
     if stock.understood is None:
-        return errands.understand(state)
+        return understanding.understand(state)
     return awaited(state) or Hold("waiting", "details", "Check what was understood of the trip.")
 
 

@@ -1,0 +1,55 @@
+"""The Clerk reads a trip out of plain words, for the person to confirm."""
+
+import re
+
+from moot.core.drafts import AGAIN
+from moot.core.log import Event
+from moot.core.spec import CLERK
+from moot.core.state import Cue, State, Turn
+from moot.features.consultations import SeatConsulted
+from moot.formats.trip.facts import TripUnderstood
+
+READING = "reading"
+
+_DATE, _TEXT = r"\d{4}-\d\d-\d\d|none", r"[^\n:]{2,50}"
+_REQUEST = {  # field: label, what goes there, and its form
+    "from": ("From", "the city they leave from", _TEXT),
+    "to": ("To", "the cities to visit, with ; between", _TEXT),
+    "start": ("Start", "YYYY-MM-DD", _DATE),
+    "end": ("End", "YYYY-MM-DD", _DATE),
+    "travellers": ("Travellers", "how many, children included", r"\d{1,2}"),
+    "children": ("Children", "their ages", r"\d{1,2}(, \d{1,2}){0,5}|none"),
+    "cap": ("Budget", "for everything, as a number", r"\d{2,6}|none"),
+    "currency": ("Currency", "such as EUR", "[A-Z]{3}"),
+    "priority": ("Priority", "cost or experience", "cost|experience"),
+    "pace": ("Pace", "relaxed, moderate or packed", "relaxed|moderate|packed"),
+    "diet": ("Diet", "such as vegetarian", _TEXT),
+    "mobility": ("Mobility", "any limits", _TEXT),
+    "needs": ("Stay", "what it must allow or be, such as pets or entire home", _TEXT),
+    "avoid": ("Avoid", "sights or kinds of transport that they do not want", _TEXT),
+}
+_NOTHING = re.compile(
+    r"(none|unknown|n/?a|not (stated|given|specified|mentioned))\b.*|no|<.*|-*", re.I
+)
+
+
+def understand(state: State) -> SeatConsulted:
+    form = "\n".join(f"{label}: <{hint}>" for label, hint, _ in _REQUEST.values())
+    task = (
+        f"Today is {state.at:%A %Y-%m-%d}. Fill in this form from the question, which asks for a "
+        f"trip. Write “none” where it does not say. Reply with the form alone:\n\n{form}"
+    )
+    if len(state.spec.question) < 1000:
+        task += f"\n\n{AGAIN} {state.spec.question}"
+    pattern = r"\n".join(f"{label}: ({shape})" for label, _, shape in _REQUEST.values())
+    cue = Cue(seat=CLERK, round=state.round, kind=READING, task=task, pattern=pattern, words=150)
+    return SeatConsulted(cue=cue)
+
+
+def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
+    fields, text = {}, turn.text if turn else ""
+    for key, (label, _, _) in _REQUEST.items():
+        found = re.search(rf"^\W*{label}[*_ ]*[:：][*_ ]*(.*)", text, re.I | re.M)
+        if found and not _NOTHING.fullmatch(value := found[1].strip(" *_.\r")[:300]):
+            fields[key] = value.lower() if key in ("pace", "priority") else value
+    return [TripUnderstood(fields=fields)]
