@@ -54,7 +54,9 @@ def stop_delays(moot, provider):
 def opening_times(moot, provider):
     """Until Chromium shows a 300-turn session, each time on a server that has never folded it."""
     provider.answer_all(lambda call: call.finish(f"{len(provider.calls)}. {PARAGRAPH}\n\n" * 3))
-    session = moot.start(rounds=150, models={provider.model: {"context": 10**6}})
+    session = moot.start(
+        rounds=150, model=provider.model, models={provider.model: {"context": 10**6}}
+    )
     session.when(lambda found: time.sleep(1) or found["status"] == "waiting", 600)
     times, whole = [], []
     with chromium() as browser:

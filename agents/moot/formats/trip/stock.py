@@ -62,18 +62,19 @@ class Stock:
     @cached_property
     def ruled_out(self) -> dict[str, str]:
         """Why, by offer."""
-        offers, sources = self.offers.values(), self.sources
-        real = {
-            self._niche(offer) for offer in offers if sources[offer.id].kind in ("given", "search")
-        }
+        displaced = dict.fromkeys(self._displaced(), "is an estimate, where there are real offers")
+        struck = dict.fromkeys(self.struck, "was struck out by you")
+        gone = dict.fromkeys(self.gone, "is no longer available")
+        return self.unsuitable | displaced | struck | gone
+
+    def _displaced(self) -> list[str]:
+        if not (guesses := [key for key, s in self.sources.items() if s.kind == "estimate"]):
+            return []
+        offers, sources = self.offers, self.sources.items()
+        real = {self._niche(offers[key]) for key, s in sources if s.kind in ("given", "search")}
         if {"there", "home"} <= real:
             real.add("there and back")
-        found = dict(self.unsuitable)
-        for offer in offers:
-            if sources[offer.id].kind == "estimate" and self._niche(offer) in real - {None}:
-                found[offer.id] = "is an estimate, where there are real offers"
-        found |= dict.fromkeys(self.struck, "was struck out by you")
-        return found | dict.fromkeys(self.gone, "is no longer available")
+        return [key for key in guesses if self._niche(offers[key]) in real - {None}]
 
     def _niche(self, offer: Offer) -> str | None:
         """What a real offer displaces estimates for. A made-up bargain must not beat it."""
