@@ -17,8 +17,8 @@ def browser():
 def blank_page(browser):
     """A script error, or anything that the content security policy blocks, fails the test."""
     problems = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    with page.context:
         page.set_default_timeout(20_000)
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Security Policy" in line.text and problems.append(line))

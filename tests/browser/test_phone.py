@@ -31,9 +31,9 @@ def moot(provider, tmp_path):
 @pytest.fixture
 def phone(browser):
     problems = []
-    with browser.new_context(viewport={"width": 360, "height": 740}, has_touch=True) as context:
-        context.add_init_script(PLAIN_HTTP)
-        page = context.new_page()
+    page = browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True)
+    with page.context:
+        page.add_init_script(PLAIN_HTTP)
         page.on("pageerror", problems.append)
         yield page
     assert not problems

@@ -1,11 +1,15 @@
 """Chromium, and using a page as a person does."""
 
 import shutil
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
+from functools import partial
 
+import psutil
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
+_OPENING_SECONDS = 20
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -14,13 +18,44 @@ _QUIET = [
 ]
 
 
+class Browser:
+    def __init__(self, playwright, path):
+        self._launch = partial(playwright.chromium.launch, executable_path=path, args=_QUIET)
+        self._browser = self._launch()
+
+    def new_page(self, **options):
+        """In a context of its own. Opening one has no time limit, and now and then hangs."""
+        try:
+            return self._open(options)
+        except Error:
+            self._browser = self._launch()
+            return self._open(options)
+
+    def _open(self, options):
+        watchdog = threading.Timer(_OPENING_SECONDS, _end_our_chromium)
+        watchdog.start()
+        try:
+            page = self._browser.new_context(**options).new_page()
+            page.evaluate("0")
+            return page
+        finally:
+            watchdog.cancel()
+
+
+def _end_our_chromium():
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in process.name().lower():
+                process.kill()
+
+
 @contextmanager
 def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield Browser(playwright, path)
 
 
 def button(scope, name):
