@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium
+from tests.support.browser import chromium, watchdog
 
 expect.set_options(timeout=20_000)
 
@@ -18,7 +18,7 @@ def blank_page(browser):
     """A script error, or anything that the content security policy blocks, fails the test."""
     problems = []
     page = browser.new_page(viewport={"width": 1280, "height": 800})
-    with page.context:
+    with watchdog(120), page.context:
         page.set_default_timeout(20_000)
         page.on("pageerror", problems.append)
         page.on("console", lambda line: "Security Policy" in line.text and problems.append(line))

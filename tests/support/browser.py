@@ -19,27 +19,37 @@ _QUIET = [
 
 
 class Browser:
+    """Starting Chromium, or a page in it, now and then hangs for good. It is then started again."""
+
     def __init__(self, playwright, path):
         self._launch = partial(playwright.chromium.launch, executable_path=path, args=_QUIET)
-        self._browser = self._launch()
+        self._browser = None
 
     def new_page(self, **options):
-        """In a context of its own. Opening one has no time limit, and now and then hangs."""
-        try:
-            return self._open(options)
-        except Error:
-            self._browser = self._launch()
-            return self._open(options)
+        """In a context of its own."""
+        for _ in range(2):
+            with suppress(Error):
+                return self._open(options)
+        return self._open(options)
 
     def _open(self, options):
-        watchdog = threading.Timer(_OPENING_SECONDS, _end_our_chromium)
-        watchdog.start()
-        try:
+        with watchdog(_OPENING_SECONDS):
+            if not (self._browser and self._browser.is_connected()):
+                self._browser = self._launch()
             page = self._browser.new_context(**options).new_page()
             page.evaluate("0")
             return page
-        finally:
-            watchdog.cancel()
+
+
+@contextmanager
+def watchdog(seconds):
+    """Ending Chromium makes a call that waits on it raise."""
+    timer = threading.Timer(seconds, _end_our_chromium)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _end_our_chromium():
