@@ -26,7 +26,7 @@ BETTER = Offer(
     "Better",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "3.4 GB",
-    "More coherent, about five times slower. Needs 8 GB of memory.",
+    "More coherent and much slower. Needs several GB of memory.",
 )
 OFFERS = (FAST, BETTER)
 
