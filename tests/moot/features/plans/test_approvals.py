@@ -72,3 +72,12 @@ def test_an_import_inherits_neither_the_approval_nor_a_booking():
     assert (statuses(table), ENGINE.steps(table.state)) == (["withdrawn", "pending"], {})
     assert {booking["status"] for booking in table.described["bookings"]} == {"inherited"}
     assert {item["status"] for item in items(table).values()} == {"proposed"}
+
+
+def test_asking_to_approve_everything_holds_back_the_coordinators_turn():
+    table = trip()
+    table.do("set_approval", approval="everything")
+    assert table.play().asked == []
+    for number in "123":
+        table.do("approve", decision=f"d{number}")
+    assert "Build the days" in table.prompt("Coordinator")

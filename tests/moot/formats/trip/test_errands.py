@@ -94,3 +94,13 @@ def test_when_no_seat_can_look_for_offers_the_session_fails_until_a_retry():
     table.do("retry", turn=table.turn("Stays").id)
     table.reply("Stays", "1 | Casa | 90")
     assert table.described["plan"]["total"] == 270
+
+
+def test_the_seats_can_be_sent_to_look_for_more_offers():
+    table = trip(spec=SEARCHES).play()
+    table.do("find_offers")
+    assert "Search the web" in table.prompt("Stays")
+    table.reply("Stays", "1 | Casa | 60 | https://casa.test", usage=Usage(searches=1))
+    for seat in ("Transport", "Sights"):
+        table.reply(seat, "Nothing.")
+    assert "Casa" in table.prompt("Stays")
