@@ -24,7 +24,7 @@ from moderator.sessions.tasks import keeper
 from moot.catalog import ENGINE
 from moot.core.errors import Conflict
 from moot.core.state import State
-from moot.features.decisions import Approve, decisions
+from moot.features.decisions import Approve, pending
 from moot.features.pacing import Pause
 from moot.providers import hub
 from moot.providers.base import ProviderError
@@ -89,10 +89,9 @@ def _follow(session: Session, user: User, printer: Printer | None, *, approve: b
             state = log.current_state(session)
             if printer:
                 printer.update(state)
-            pending = [decision for decision in decisions(state) if decision.status == "pending"]
-            if approve and pending:
+            if approve and (cards := pending(state)):
                 with suppress(Conflict):
-                    submit(session.pk, Approve(decision=pending[0].id), actor=user)
+                    submit(session.pk, Approve(decision=cards[0].id), actor=user)
             elif state.status != "running" and not ENGINE.steps(state):
                 return state
             else:

@@ -11,6 +11,7 @@ from ninja import Router, Schema
 
 from moderator.accounts.tokens import signed_in
 from moderator.sessions.api import Cursor
+from moderator.sessions.forms import query_number
 from moderator.sessions.inbox import digest, page, waiting
 
 router = Router()
@@ -41,8 +42,8 @@ def list_inbox(request: HttpRequest, offset: Cursor = 0) -> dict[str, Any]:
 
 @require_GET
 def inbox(request: HttpRequest) -> HttpResponse:
-    everything, offset = waiting(signed_in(request)), request.GET.get("offset", "")
-    start = int(offset[:9]) if offset.isdecimal() else 0
+    everything = waiting(signed_in(request))
+    start = query_number(request, "offset")
     entries, more = page(everything, start if start < len(everything) else 0)
     context = {"entries": entries, "more": more, "version": digest(everything)}
     return render(request, "history/inbox.html", context)

@@ -16,7 +16,7 @@ def session_markdown(session: Session, state: State) -> str:
     """The standing result comes first, then everything in order."""
     rows = ENGINE.transcript(state)
     ruled = [row.subject for row in rows if isinstance(row.subject, Decision)]
-    standing = [decision for decision in ruled if decision.status in ("pending", "approved")]
+    standing = [decision for decision in ruled if decision.standing]
     facts = [f"{session.created_at:%Y-%m-%d}", state.status, usage_line(state.usage)]
     seats = [
         f"- **{seat.name}**: " + ", ".join(filter(None, [seat.model, seat.stance, seat.expertise]))

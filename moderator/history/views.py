@@ -14,6 +14,7 @@ from moderator.accounts.tokens import signed_in
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session, open_recording
 from moderator.sessions.access import visible_session_or_404
+from moderator.sessions.forms import query_number
 from moderator.sessions.listing import find_sessions
 from moderator.sessions.submit import delete_session
 from moot import archive
@@ -22,8 +23,7 @@ from moot.core.errors import Invalid
 
 @require_GET
 def sessions(request: HttpRequest) -> HttpResponse:
-    query, offset = request.GET.get("q", ""), request.GET.get("offset", "")
-    start = int(offset[:9]) if offset.isdecimal() else 0
+    query, start = request.GET.get("q", ""), query_number(request, "offset")
     found, more = find_sessions(signed_in(request), query, start)
     return render(request, "history/list.html", {"sessions": found, "more": more, "query": query})
 

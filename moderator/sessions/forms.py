@@ -69,6 +69,11 @@ def spec_data(request: HttpRequest) -> dict[str, Any]:
     return data
 
 
+def query_number(request: HttpRequest, name: str) -> int:
+    value = request.GET.get(name, "")
+    return int(value[:9]) if value.isdecimal() else 0
+
+
 def on_a_form(error: Invalid) -> str:
     """“plan.tasks[2].takes” as a person would point at it: “Tasks, row 3, takes”."""
     path = error.path[1:] if error.path[:1] in (("trip",), ("plan",)) else error.path

@@ -121,16 +121,13 @@ class Budget(Feature):
 
     def view(self, state: State) -> dict[str, Any]:
         """A cap to offer once this one is reached."""
-        cap, largest = (
-            cap_of(state),
-            max((t.call.max_tokens for t in state.turns.values()), default=0),
-        )
+        cap = cap_of(state)
         if state.hold.cause != "budget":
             return {"suggested": cap}
+        largest = max((turn.call.max_tokens for turn in state.turns.values()), default=0)
         tokens = None if cap.tokens is None else round(2 * cap.tokens + 10 * largest + 10_000, -3)
-        return {
-            "suggested": Cap(tokens=tokens, usd=cap.usd if cap.usd is None else 2 * cap.usd + 0.5)
-        }
+        usd = None if cap.usd is None else 2 * cap.usd + 0.5
+        return {"suggested": Cap(tokens=tokens, usd=usd)}
 
     def describe(self, state: State) -> dict[str, Any]:
         unpriced = [model for model, profile in state.profiles.items() if not profile.prices]

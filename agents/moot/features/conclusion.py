@@ -34,7 +34,7 @@ def concluding_turn(state: State) -> Turn | None:
 
 
 def _standing(state: State) -> Decision | None:
-    standing = [d for d in decisions(state, CONCLUSION) if d.status in ("pending", "approved")]
+    standing = [d for d in decisions(state, CONCLUSION) if d.standing]
     return standing[-1] if standing else None
 
 

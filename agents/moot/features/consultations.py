@@ -115,6 +115,11 @@ def reopened(state: State, turn: Turn) -> State:
     return state.put(replace(agenda, open=(*agenda.open, seq)))
 
 
+def without_redo(state: State, turn: Turn) -> State:
+    """For a redo of an answer that was acted on, where the format will ask afresh."""
+    return replace(state, owed=tuple(cue for cue in state.owed if cue.replaces != turn.id))
+
+
 def is_settled(state: State, turn: Turn) -> bool:
     agenda = state.get(Agenda)
     return turn.cue.cause in agenda.asked and turn.cue.cause not in agenda.open

@@ -73,6 +73,10 @@ def decisions(state: State, subject: str | None = None) -> list[Decision]:
     return [d for d in state.get(Docket).decisions.values() if subject in (None, d.subject)]
 
 
+def pending(state: State, subject: str | None = None) -> list[Decision]:
+    return [d for d in decisions(state, subject) if d.status == "pending"]
+
+
 def next_decision_id(state: State) -> str:
     return f"d{len(state.get(Docket).decisions) + 1}"
 
@@ -262,11 +266,10 @@ class Decisions(Feature):
         return [Row(d.id, d.opened, d.changed, template, d) for d in decisions(state)]
 
     def view(self, state: State) -> dict[str, Any]:
-        return {"pending": [d for d in decisions(state) if d.status == "pending"]}
+        return {"pending": pending(state)}
 
     def needs(self, state: State) -> list[Need]:
-        pending = (d for d in decisions(state) if d.status == "pending")
-        return [Need(d.id, d.title, d.gist) for d in pending]
+        return [Need(d.id, d.title, d.gist) for d in pending(state)]
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = ("id", "title", "status", "subject", "by", "source", "content", "reason")

@@ -12,7 +12,7 @@ from moderator.accounts.tokens import signed_in
 from moderator.accounts.webhook import webhook
 from moderator.sessions import log
 from moderator.sessions.access import may, visible_session_or_404
-from moderator.sessions.forms import nested
+from moderator.sessions.forms import nested, query_number
 from moderator.sessions.markup import to_html
 from moderator.sessions.submit import submit
 from moot.catalog import ENGINE
@@ -51,11 +51,6 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
     }
 
 
-def _number(request: HttpRequest, name: str) -> int:
-    value = request.GET.get(name, "")
-    return int(value[:9]) if value.isdecimal() else 0
-
-
 def _gap(start: int, stop: int) -> list[Row]:
     missing = range(start, stop)
     return [Row("gap", 0, 0, "sessions/parts/gap.html", missing)] if missing else []
@@ -75,7 +70,7 @@ def console(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def more_rows(request: HttpRequest, session_id: UUID) -> HttpResponse:
     """The start of a gap. Rows are only ever added at the end, so their positions hold."""
     context = _context(request, session_id)
-    start, stop = _number(request, "start"), _number(request, "stop")
+    start, stop = query_number(request, "start"), query_number(request, "stop")
     end = min(start + _GAP_ROWS, stop)
     context["rows"] = [*context["rows"][start:end], *_gap(end, stop)]
     return render(request, "sessions/parts/rows.html", context)
@@ -84,7 +79,7 @@ def more_rows(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @require_GET
 def changes(request: HttpRequest, session_id: UUID) -> HttpResponse:
     """The panels, and the rows that are new or altered since `after`, as out-of-band swaps."""
-    context, after = _context(request, session_id), _number(request, "after")
+    context, after = _context(request, session_id), query_number(request, "after")
     rows = [row for row in context["rows"] if row.changed > after]
     context |= {
         "altered": [row for row in rows if row.seq <= after],

@@ -20,6 +20,7 @@ from moot.features.decisions import (
     Docket,
     decisions,
     next_decision_id,
+    pending,
 )
 from moot.features.plans.items import Difference, Version, differences
 
@@ -103,10 +104,8 @@ def at_rest(state: State) -> Hold:
     """The status once the seats have nothing more to do."""
     if impasse := state.get(Record).impasse:
         return Hold("waiting", "impasse", f"{impasse.reason} {impasse.remedy}")
-    if pending := [decision for decision in decisions(state) if decision.status == "pending"]:
-        return Hold(
-            "waiting", "decision", f"The {pending[0].subject} is waiting for your decision."
-        )
+    if cards := pending(state):
+        return Hold("waiting", "decision", f"The {cards[0].subject} is waiting for your decision.")
     return Hold("finished")
 
 

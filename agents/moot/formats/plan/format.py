@@ -1,6 +1,5 @@
 """The rules of a plan."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +20,7 @@ from moot.features.consultations import (
     called_off,
     consulted,
     is_settled,
+    without_redo,
 )
 from moot.features.notes import NoteSent
 from moot.features.plans import bookings
@@ -125,9 +125,8 @@ class Plan(Format):
             ):
                 return at_stage(state, "due") if state.get(Brief).stage == "rest" else state
             case TurnRetracted() if is_settled(state, turn := state.turns[event.turn]):
-                owed = tuple(cue for cue in state.owed if cue.replaces != turn.id)
                 drafted = turn.cue.kind == drafting.DRAFT or not state.get(Brief).problem
-                return at_stage(replace(state, owed=owed), "draft" if drafted else "due")
+                return at_stage(without_redo(state, turn), "draft" if drafted else "due")
         return state
 
     def view(self, state: State) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def given(sheet: Sheet | None, now: datetime) -> Source:
 
 def _stocked(state: State, reading: Reading, sheet: Sheet | None, now: datetime) -> list[Event]:
     """What is booked keeps the terms on which it was."""
-    stock, held = state.get(Stock), booked(state) if state.get(Stock).request else frozenset()
+    stock, held = state.get(Stock), booked(state)
     if stock.sample and reading.offers:
         raise Conflict("This trip is the example, with sample offers. Start your own to add any.")
     if len(stock.offers.keys() | {offer.id for offer in reading.offers}) > MAX_OFFERS:
@@ -109,12 +109,12 @@ class _TripCommand(Command):
         return stock
 
     def _offer(self, state: State, key: str, field: str = "offer") -> Offer:
-        offers = self._stock(state).offers
-        named = [offer for offer in offers.values() if offer.name.casefold() == key.casefold()]
-        if offer := offers.get(offer_of(state.get(Stock), key)) or (
-            named[0] if len(named) == 1 else None
-        ):
+        stock = self._stock(state)
+        if offer := stock.offers.get(offer_of(stock, key)):
             return offer
+        named = [o for o in stock.offers.values() if o.name.casefold() == key.casefold()]
+        if len(named) == 1:
+            return named[0]
         plan = latest(state)
         hint = suggest(key, (item.offer or "" for item in plan.items)) if plan else ""
         raise Invalid(f"there is no offer “{key}”. {hint}".strip(), (field,))

@@ -20,8 +20,9 @@ from moot.features.consultations import (
     consulted,
     is_settled,
     reopened,
+    without_redo,
 )
-from moot.features.decisions import DecisionApproved, DecisionWithdrawn, decisions
+from moot.features.decisions import DecisionApproved, DecisionWithdrawn, pending
 from moot.features.notes import NoteSent
 from moot.features.plans.approvals import (
     Approvals,
@@ -139,7 +140,7 @@ class Trip(Format):
                 waiting = state.put(replace(stock, understood=None))
                 return unsettle(state, "rethink") if stock.request else waiting
             case TurnRetracted() if is_settled(state, turn := state.turns[event.turn]):
-                return _redone(state, turn.id)
+                return _redone(state, turn)
             case SeatConsulted() if event.cue.kind == sourcing.SOURCING:
                 return state.put(replace(draft, sourced=True))
             case PlanProposed() | PlanImpossible():
@@ -177,13 +178,11 @@ def _suggested(state: State, decision: str) -> facts.OfferChanged | None:
     return None if locked else change
 
 
-def _redone(state: State, turn_id: str) -> State:
+def _redone(state: State, turn: Turn) -> State:
     """An errand is run again. A choice was acted on, so the seats think again from here."""
-    turn = state.turns[turn_id]
     if turn.cue.kind not in negotiation.KINDS:
         return reopened(state, turn)
-    owed = tuple(cue for cue in state.owed if cue.replaces != turn.id)
-    return unsettle(replace(state, owed=owed), "rethink")
+    return unsettle(without_redo(state, turn), "rethink")
 
 
 def _read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
@@ -196,16 +195,15 @@ def _drop_what_is_stale(state: State) -> list[Event]:
         if booking.id in state.get(Desk).lost and booking.status == "booked":
             note = "It is no longer available."
             events.append(BookingMoved(booking=booking.id, status="failed", note=note))
-    for card in decisions(state, news.CHANGE):
-        if card.status == "pending" and not news.suggestion(state, card.id):
+    for card in pending(state, news.CHANGE):
+        if not news.suggestion(state, card.id):
             events.append(
                 DecisionWithdrawn(decision=card.id, reason="That offer has changed since.")
             )
     if state.get(Desk).due:
         events += called_off(state, understanding.READING, *negotiation.KINDS)
-        for choice in decisions(state, negotiation.CHOICE):
-            if choice.status == "pending":
-                events.append(DecisionWithdrawn(decision=choice.id, reason="The facts changed."))
+        for choice in pending(state, negotiation.CHOICE):
+            events.append(DecisionWithdrawn(decision=choice.id, reason="The facts changed."))
     return events
 
 
@@ -228,7 +226,7 @@ def _negotiate(state: State) -> Move | None:
     draft = state.get(Desk)
     if draft.due:
         return RoundStarted(round=state.round + 1) if draft.passes == state.round else PassBegun()
-    if not draft.stage or any(d.status == "pending" for d in decisions(state, negotiation.CHOICE)):
+    if not draft.stage or pending(state, negotiation.CHOICE):
         return None
     market = market_of(state)
     if not market.feasible:
