@@ -8,7 +8,7 @@ from tests.support.processes import frames_until, is_delta
 def seconds_to_first_token_and_conclusion(moot):
     assert moot.headers  # Making a token is not part of it.
     began = time.perf_counter()
-    session = moot.start(question="Should we split the monolith this year?")
+    session = moot.start(question="Should we split the monolith this year?", instruments="standard")
     with session.socket() as socket:
         frames_until(socket, is_delta)
         first = time.perf_counter() - began

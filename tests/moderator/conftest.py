@@ -36,7 +36,8 @@ def keyed(provider, monkeypatch):
 @pytest.fixture
 def start(owner, keyed):
     def start(**spec):
-        spec = ENGINE.parse_spec({"question": "Should we build the tram?"} | spec)
+        defaults = {"question": "Should we build the tram?", "instruments": "off"}
+        spec = ENGINE.parse_spec(defaults | spec)
         return open_session(line_up(spec), actor=owner.user)
 
     return start

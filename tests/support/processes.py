@@ -90,7 +90,8 @@ class Moot:
         )
 
     def start(self, **spec):
-        response = self.api.post("/sessions", json={"question": "Should we build the tram?"} | spec)
+        defaults = {"question": "Should we build the tram?", "instruments": "off"}
+        response = self.api.post("/sessions", json=defaults | spec)
         assert response.status_code == 201, response.text
         return Remote(self, response.json()["id"])
 

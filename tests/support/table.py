@@ -19,6 +19,7 @@ class Table:
 
     def __init__(self, *, seed=1, profile=None, profiles=None, **spec):
         defaults = {"question": "Should we build the tram?", "model": "test:one"}
+        defaults["instruments"] = "off"
         spec = ENGINE.parse_spec(defaults | spec)
         self.profile, self.profiles = profile or Profile(prices=FREE), profiles or {}
         self.now = datetime(2026, 1, 1, tzinfo=UTC)

@@ -6,6 +6,7 @@ parts are joined here is therefore part of the stored format.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from moot.core.drafts import Draft
 from moot.core.state import Call, Part, Prompt, Role, State, Turn
@@ -27,6 +28,7 @@ class Request:
     closing: str
     sections: tuple[str, ...] = ()
     pattern: str | None = None
+    form: dict[str, Any] | None = None  # a JSON schema for the reply
 
     @property
     def model_id(self) -> str:
