@@ -47,19 +47,32 @@ def restore(data: bytes, *, now: datetime) -> Change:
     """An export as a new session's log. If it was at work, it comes back paused and idle."""
     records, state = _load(data)
     restored = Change(state, records)
-    steps = ENGINE.steps(state).values()
-    at_work = state.status != "finished" and (state.status == "running" or bool(steps))
+    at_work = state.status != "finished" and (
+        state.status == "running" or bool(ENGINE.steps(state))
+    )
     try:
-        for command in [*([Pause()] if at_work else []), *(step.lost() for step in steps)]:
-            change = ENGINE.advance(restored.state, command, actor=SYSTEM, now=now)
-            restored = Change(change.state, [*restored.records, *change.records])
-        change = ENGINE.disown(restored.state, now=now)
-        restored = Change(change.state, [*restored.records, *change.records])
+        if at_work:
+            restored += ENGINE.advance(state, Pause(), actor=SYSTEM, now=now)
+        restored += detach(restored.state, now=now)
     except (Refusal, LookupError) as error:
         raise Invalid(f"the file is damaged: {error}") from None
     if ENGINE.steps(restored.state):
         raise Invalid("the file is damaged: its status does not match its turns")
     return restored
+
+
+def detach(state: State, *, now: datetime) -> Change:
+    """Cut a paused copy off from the original's calls, approvals and bookings."""
+    change = _without_calls(state, now)
+    change += ENGINE.disown(change.state, now=now)
+    return change + _without_calls(change.state, now)
+
+
+def _without_calls(state: State, now: datetime) -> Change:
+    change = Change(state)
+    for step in ENGINE.steps(state).values():
+        change += ENGINE.advance(change.state, step.lost(), actor=SYSTEM, now=now)
+    return change
 
 
 def _load(data: bytes) -> tuple[list[Record], State]:
@@ -108,9 +121,9 @@ def _check(state: State) -> None:
         ENGINE.transcript(state)
         for seat in [state.clerk, *state.seats.values()]:
             state.profiles[seat.model]
-        for turn in state.turns.values():
+        for turn in state.calls:
             state.seat(turn.seat), state.profiles[turn.call.model]
-        for turn in state.under_way:
+        for turn in (turn for turn in state.calls if turn.under_way):
             request_for(state, turn)
     except (ValueError, LookupError) as error:
         raise Invalid(f"the file is damaged: {error} is missing") from None

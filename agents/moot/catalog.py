@@ -6,6 +6,7 @@ from typing import Any
 from moot.core.calls import Ask, Calls
 from moot.core.engine import Engine
 from moot.core.log import Command
+from moot.core.probes import Probes
 from moot.core.seats import Seats
 from moot.core.session import Session
 from moot.core.steps import Step
@@ -15,6 +16,7 @@ from moot.features.conclusion import Conclusion
 from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
+from moot.features.lessons import Lessons
 from moot.features.memory import Memory
 from moot.features.notes import Notes
 from moot.features.pacing import Pacing
@@ -41,6 +43,8 @@ ENGINE = Engine(
         Dial(),
         Pacing(),
         Conclusion(),
+        Lessons(),
+        Probes(),
         Calls(),
         Turns(),
         Notes(),

@@ -36,6 +36,10 @@ class DecisionObject(_Open):
     status: DecisionStatus
 
 
+class SessionUsage(Usage):
+    instruments: Usage
+
+
 class Outcome(_Open):
     answer: str | None
     summary: str | None
@@ -56,7 +60,7 @@ class SessionObject(_Open):
     turns: list[TurnObject]
     decisions: list[DecisionObject]
     readings: list[dict[str, Any]]
-    usage: Usage
+    usage: SessionUsage
     outcome: Outcome | None
 
 

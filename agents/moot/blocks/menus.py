@@ -1,10 +1,11 @@
 """Putting numbered options to a seat, and reading which it chose."""
 
-import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from moot.core.replies import whole_json
+from moot.core.words import clipped
 from moot.features.consultations import Menu
 
 _CHOICE = re.compile(
@@ -72,8 +73,7 @@ def stated_reasons(text: str) -> str:
 
 
 def reasons(text: str) -> str:
-    why = " ".join((stated_reasons(text) or _CHOICE.sub("", text)).split())
-    return why if len(why) <= _LONGEST_REASON else f"{why[: _LONGEST_REASON - 1]}…"
+    return clipped(stated_reasons(text) or _CHOICE.sub("", text), _LONGEST_REASON)
 
 
 def _numbers(menus: Sequence[Menu]) -> list[range]:
@@ -84,9 +84,6 @@ def _numbers(menus: Sequence[Menu]) -> list[range]:
 
 
 def _from_json(text: str) -> str:
-    try:
-        data = json.loads(text.strip().strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
-        return text
+    data = whole_json(text)
     lines = (f"{key}: {value}" for key, value in data.items()) if isinstance(data, dict) else [text]
     return "\n".join(lines).encode(errors="replace").decode()

@@ -1,7 +1,8 @@
 """Reading a conclusion out of whatever shape a model gave it."""
 
-import json
 import re
+
+from moot.core.replies import whole_json
 
 _KEYS = {
     "answer": "answer",
@@ -42,10 +43,7 @@ def _from_headings(text: str) -> list[tuple[str, str]]:
 
 
 def _from_json(text: str) -> list[tuple[str, str]]:
-    try:
-        data = json.loads(text.strip().strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
-        return []
+    data = whole_json(text)
     if not isinstance(data, dict) or not any(key.lower() in _KEYS for key in data):
         return []
     return [

@@ -7,6 +7,7 @@ from typing import Literal
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.models import SMALLEST_CONTEXT, Usage, estimate_tokens
+from moot.core.probes import ProbeEnded
 from moot.core.seats import ModelProfiled
 from moot.core.state import State, Turn
 from moot.core.steps import Step
@@ -15,6 +16,7 @@ from moot.core.values import Frozen
 
 MAX_LOST = 3
 MAX_WAIT_SECONDS = 900
+_PROBE_WAIT_SECONDS = 30  # The conclusion waits for the last probes.
 _MAX_ATTEMPTS = {"rate": 6, "busy": 3}
 
 FaultKind = Literal["rate", "busy", "context", "lost", "final"]
@@ -32,8 +34,10 @@ class CallEnded(Event):
     usage: Usage
 
     def apply(self, state: State, at: datetime) -> State:
-        spent = state.turns[self.turn].usage + self.usage
+        spent = state.call(self.turn).usage + self.usage
         state = state.with_turn(self.turn, calling=False, usage=spent)
+        if self.turn in state.probes:
+            state = replace(state, probe_usage=state.probe_usage + self.usage)
         return replace(state, usage=state.usage + self.usage)
 
 
@@ -45,7 +49,7 @@ class CallDelayed(Event):
     lost: bool = False
 
     def apply(self, state: State, at: datetime) -> State:
-        lost = state.turns[self.turn].lost + self.lost
+        lost = state.call(self.turn).lost + self.lost
         return state.with_turn(self.turn, delay=self.reason, not_before=self.until, lost=lost)
 
 
@@ -85,10 +89,11 @@ class Report(Command):
     when_finished = True
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        turn = state.turns[self.turn]
+        turn = state.call(self.turn)
         if not turn.calling or turn.attempt != self.attempt:
             return []
-        return [CallEnded(turn=turn.id, usage=self._charge(state, turn)), *self._end(state, now)]
+        end = self._end_probe if turn.id in state.probes else self._end
+        return [CallEnded(turn=turn.id, usage=self._charge(state, turn)), *end(state, now)]
 
     def _charge(self, state: State, turn: Turn) -> Usage:
         usage = self.usage
@@ -110,11 +115,7 @@ class Report(Command):
         if self.fault:
             retry = None if text else _retry(state, turn, self.fault, now)
             return retry or [self._failed(_last_word(turn, self.fault))]
-        profile = state.profiles[turn.call.model]
-        roomier = profile.model_copy(update={"thinks": True})
-        learnt: list[Event] = []
-        if not profile.thinks and (thinking or (self.cut_off and not text)):
-            learnt.append(ModelProfiled(model=turn.call.model, profile=roomier))
+        learnt = self._learnt(state, turn)
         if text:
             finished = TurnFinished(
                 turn=turn.id, text=text, thinking=thinking, cut_off=self.cut_off
@@ -128,18 +129,41 @@ class Report(Command):
             return [*learnt, TurnRetracted(turn=turn.id, error=again)]
         return [*learnt, self._failed(f"{error} Retry, or give the seat another model.")]
 
+    def _end_probe(self, state: State, now: datetime) -> list[Event]:
+        probe, fault = state.probes[self.turn], self.fault
+        if probe.status != "streaming":
+            return []
+        if fault is None:
+            return [*self._learnt(state, probe), ProbeEnded(probe=probe.id, text=self.text)]
+        retry = None if self.text else _delay(probe, fault, now, _PROBE_WAIT_SECONDS)
+        return retry or [ProbeEnded(probe=probe.id, error=_last_word(probe, fault))]
+
+    def _learnt(self, state: State, turn: Turn) -> list[Event]:
+        """That the model thinks before it writes, and so needs more room."""
+        profile = state.profiles[turn.call.model]
+        if profile.thinks or not (self.thinking or (self.cut_off and not self.text)):
+            return []
+        roomier = profile.model_copy(update={"thinks": True})
+        return [ModelProfiled(model=turn.call.model, profile=roomier)]
+
     def _failed(self, error: str) -> Event:
         return TurnFailed(turn=self.turn, error=error, text=self.text, thinking=self.thinking)
 
 
-def _retry(state: State, turn: Turn, fault: Fault, now: datetime) -> list[Event] | None:
+def _delay(turn: Turn, fault: Fault, now: datetime, longest: float) -> list[Event] | None:
     if fault.kind == "lost" and turn.lost + 1 < MAX_LOST:
         return [CallDelayed(turn=turn.id, reason=fault.message, lost=True)]
     if turn.attempt - turn.lost < _MAX_ATTEMPTS.get(fault.kind, 0):
         wait = 2.0 ** (turn.attempt - 1) if fault.wait is None else fault.wait
-        if wait <= MAX_WAIT_SECONDS:
+        if wait <= longest:
             until = now + timedelta(seconds=wait)
             return [CallDelayed(turn=turn.id, reason=fault.message, until=until)]
+    return None
+
+
+def _retry(state: State, turn: Turn, fault: Fault, now: datetime) -> list[Event] | None:
+    if delayed := _delay(turn, fault, now, MAX_WAIT_SECONDS):
+        return delayed
     if fault.kind == "context":
         # The model holds less than its profile says. Believe less, and put the turn again.
         profile = state.profiles[turn.call.model]
@@ -184,7 +208,7 @@ class Calls(Feature):
     commands = (Report,)
 
     def plan(self, state: State) -> Move | None:
-        for turn in state.under_way:
+        for turn in state.calls:
             if turn.status == "streaming" and not turn.calling:
                 return CallRepeated(turn=turn.id, attempt=turn.attempt + 1)
         return None
@@ -198,6 +222,6 @@ class Calls(Feature):
                 turn=turn.id,
                 attempt=turn.attempt,
             )
-            for turn in state.turns.values()
+            for turn in state.calls
             if turn.calling
         ]

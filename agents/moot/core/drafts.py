@@ -65,6 +65,12 @@ class Entry(NamedTuple):
         return cls((seq, rank), Part("user", text), estimate_tokens(text) + _PART_OVERHEAD)
 
     @classmethod
+    def of_part(cls, state: State, index: int, part: Part) -> "Entry":
+        if part.turn:
+            return cls.of_turn((index, 0), part, state.turns[part.turn])
+        return cls.of_text(index, part.text)
+
+    @classmethod
     def of_turn(cls, position: tuple[int, int], part: Part, turn: Turn) -> "Entry":
         return cls(position, part, turn.tokens + len(part.text) // 3 + _PART_OVERHEAD)
 
@@ -114,9 +120,9 @@ class Draft:
 def first_draft(state: State, cue: Cue) -> Draft:
     seat = state.seat(cue.seat)
     turns = visible_turns(state, cue)
-    history = [Entry.of_text(0, _question(state))]
+    history = [Entry.of_text(0, question_text(state))]
     for position, turn in zip(reading_order(state, seat.name, turns), turns, strict=True):
-        history.append(Entry.of_turn(position, _part(state, seat, turn), turn))
+        history.append(Entry.of_turn(position, part_for(state, seat.name, turn), turn))
     profile, system = state.profiles[seat.model], _system(state, seat)
     return Draft(cue, seat, profile, system, tuple(history), _reminders(state, seat, cue))
 
@@ -132,13 +138,13 @@ def _reminders(state: State, seat: Seat, cue: Cue) -> tuple[str, ...]:
     return tuple(filter(None, reminders))
 
 
-def _part(state: State, reader: Seat, turn: Turn) -> Part:
-    if turn.seat == reader.name and reader.name != CLERK:
+def part_for(state: State, reader: str, turn: Turn) -> Part:
+    if turn.seat == reader and reader != CLERK:
         return Part("assistant", "", turn.id)
     return Part("user", f"{alias(state, turn.seat)} said in round {turn.round}", turn.id)
 
 
-def _question(state: State) -> str:
+def question_text(state: State) -> str:
     question = f"The question: {state.spec.question}"
     if state.spec.options:
         question += f"\nThe candidate answers: {'; '.join(state.spec.options)}"

@@ -12,10 +12,11 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Due, Feature, Forfeit, Format, Move, Need
 from moot.core.log import SYSTEM, Command, Event, Record
 from moot.core.models import Profile, Usage
+from moot.core.probes import ProbeEnded, ProbeStarted, next_probe_id
 from moot.core.seats import AddSeat, ModelProfiled
 from moot.core.session import SessionOpened, StatusChanged
 from moot.core.spec import Spec
-from moot.core.state import Cue, Hold, State
+from moot.core.state import Cue, Hold, Prompt, State
 from moot.core.steps import Step
 from moot.core.transcript import Row, core_rows
 from moot.core.turns import TurnFailed, TurnStarted, next_turn_id
@@ -32,6 +33,9 @@ class Change:
 
     state: State
     records: list[Record] = field(default_factory=list)
+
+    def __add__(self, later: "Change") -> "Change":
+        return Change(later.state, [*self.records, *later.records])
 
 
 class Engine:
@@ -73,12 +77,20 @@ class Engine:
         return state
 
     def open(
-        self, spec: Spec, *, seed: int, profiles: Mapping[str, Profile], actor: str, now: datetime
+        self,
+        spec: Spec,
+        *,
+        seed: int,
+        profiles: Mapping[str, Profile],
+        actor: str,
+        now: datetime,
+        known: Sequence[Event] = (),
     ) -> Change:
+        """`known` is what Moot brings from earlier sessions."""
         common = Spec(**{key: getattr(spec, key) for key in Spec.model_fields})
         record = Record(1, now, actor, SessionOpened(spec=common, seed=seed))
         change = Change(self.fold([record]), [record])
-        self._append(change, _introductions(change.state, profiles), SYSTEM, now)
+        self._append(change, [*_introductions(change.state, profiles), *known], SYSTEM, now)
         self._append(change, self.formats[spec.format].opening(spec, now), actor, now)
         self._settle(change, now)
         return change
@@ -109,7 +121,7 @@ class Engine:
         return change
 
     def disown(self, state: State, *, now: datetime) -> Change:
-        """Cut an imported session off from the original's approvals and bookings."""
+        """Cut an import or a fork off from the original's approvals and bookings."""
         change = Change(state)
         for feature in self.features(state):
             self._append(change, feature.disown(change.state), SYSTEM, now)
@@ -178,10 +190,26 @@ class Engine:
                 break
             move = instead
         if isinstance(instead, Hold):
-            return instead
+            return self._meanwhile(state, instead)
+        if isinstance(due, Hold):
+            return self._meanwhile(state, due)
         if isinstance(due, Draft):
             return _start(state, due, instead)
         return [due] if isinstance(due, Event) else due
+
+    def _meanwhile(self, state: State, hold: Hold) -> list[Event] | Hold:
+        features = self.features(state)
+        if not (draft := next((found for f in features if (found := f.meanwhile(state))), None)):
+            return hold
+        instead = next((held for f in features if (held := f.hold(state, draft))), None)
+        if isinstance(instead, Hold):
+            return hold if instead.status == "running" or hold.status == "paused" else instead
+        probe, prompt = next_probe_id(state), Prompt(parts=tuple(draft.parts), briefs=draft.briefs)
+        started = ProbeStarted(probe=probe, cue=draft.cue, call=draft.call, prompt=prompt)
+        if not isinstance(instead, Forfeit):
+            return [started]
+        unmade = CallEnded(turn=probe, usage=Usage())
+        return [started, unmade, ProbeEnded(probe=probe, error=instead.reason)]
 
     def _draft(self, state: State, cue: Cue) -> Draft:
         draft = first_draft(state, cue)

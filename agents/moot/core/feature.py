@@ -55,6 +55,10 @@ class Feature:
         """What must happen in place of the move that is due."""
         return None
 
+    def meanwhile(self, state: State) -> Draft | None:
+        """A probe to start. It is asked only once no speaker is due, so that none waits for it."""
+        return None
+
     def steps(self, state: State) -> Sequence[Step]:
         """The work that is open."""
         return ()
@@ -80,7 +84,7 @@ class Feature:
         return {}
 
     def disown(self, state: State) -> Sequence[Event]:
-        """What cuts an imported copy off from whatever is live in the original."""
+        """What cuts an import or a fork off from whatever is live in the original."""
         return ()
 
 

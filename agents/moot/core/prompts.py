@@ -64,29 +64,36 @@ def store(state: State, draft: Draft) -> Prompt:
     if (base := next(own, None)) is None:
         return Prompt(parts=tuple(parts), briefs=draft.briefs)
     keep = 0
-    for old, new in zip(_parts(state, base), parts, strict=False):
+    for old, new in zip(parts_of(state, base), parts, strict=False):
         if old != new:
             break
         keep += 1
     return Prompt(base=base.id, keep=keep, parts=tuple(parts[keep:]), briefs=draft.briefs)
 
 
+def heard(state: State, turn: Turn) -> list[Turn]:
+    """The turns that its request held, in that order."""
+    return [state.turns[part.turn] for part in parts_of(state, turn) if part.turn]
+
+
 def request_for(state: State, turn: Turn) -> Request:
-    system, *parts = _parts(state, turn)
+    system, *parts = parts_of(state, turn)
     history: list[Message] = []
     for part in parts:
         _append(history, Message(part.role, _text(state, part)))
     task, limit = turn.cue.task, f"Use at most {turn.call.words} words."
     if turn.cue.sections or turn.cue.pattern:  # Small models follow a form only if it is last.
         task = limit + ("\n\n" if turn.cue.pattern else " ") + task
-    elif not turn.cue.continues:
+    elif not (turn.cue.continues or turn.cue.form):
         task = f"{task} {limit}"
     closing = "\n\n".join([*turn.prompt.briefs, task])
     cue = turn.cue
-    return Request(turn.call, system.text, tuple(history), closing, cue.sections, cue.pattern)
+    return Request(
+        turn.call, system.text, tuple(history), closing, cue.sections, cue.pattern, cue.form
+    )
 
 
-def _parts(state: State, turn: Turn) -> list[Part]:
+def parts_of(state: State, turn: Turn) -> list[Part]:
     chain = [turn.prompt]
     while (base := chain[-1].base) is not None:
         chain.append(state.turns[base].prompt)

@@ -22,6 +22,7 @@ def seated(spec: Spec, seat: SeatSpec, index: int) -> Seat:
         effort=seat.effort or spec.effort,
         stance=seat.stance,
         expertise=seat.expertise,
+        role=seat.role,
     )
 
 
@@ -136,7 +137,7 @@ class Seats(Feature):
     commands = (AddSeat, Mute, SetModel, DescribeModel)
 
     def describe(self, state: State) -> dict[str, Any]:
-        fields = ("name", "model", "stance", "expertise", "effort", "length", "muted")
+        fields = ("name", "model", "role", "stance", "expertise", "effort", "length", "muted")
         return {
             "model": state.clerk.model,
             "seats": [{key: getattr(seat, key) for key in fields} for seat in state.seats.values()],

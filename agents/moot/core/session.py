@@ -9,8 +9,10 @@ from moot.core.log import Command, Event
 from moot.core.models import MANUAL
 from moot.core.seats import seated
 from moot.core.spec import CLERK, Spec
-from moot.core.state import Action, Hold, Seat, State, Status
+from moot.core.state import Action, Cue, Hold, Seat, State, Status
+from moot.core.turns import ended
 from moot.core.values import Line
+from moot.core.words import clipped
 
 _TITLE_LENGTH = 160
 
@@ -22,13 +24,10 @@ class SessionOpened(Event):
 
     def initial(self) -> State:
         spec = self.spec
-        title = " ".join(spec.question.splitlines()[0].split())
-        if len(title) > _TITLE_LENGTH:
-            title = title[: _TITLE_LENGTH - 1] + "…"
         return State(
             spec=spec,
             seed=self.seed,
-            title=title,
+            title=clipped(spec.question.splitlines()[0], _TITLE_LENGTH),
             clerk=Seat(CLERK, spec.model or MANUAL, -1, spec.length or "medium", spec.effort),
             seats={seat.name: seated(spec, seat, n) for n, seat in enumerate(spec.seats)},
             last_round=spec.rounds,
@@ -68,6 +67,41 @@ class RoundsReopened(Event):
         return replace(state, closed=False, last_round=self.last_round, owed=owed)
 
 
+def _own(cue: Cue) -> bool:
+    return cue.seat != CLERK and cue.cause is None
+
+
+class RolledBack(Event):
+    """Everything from `since` on is retracted. Features that rewind ask `State.stands`."""
+
+    type: Literal["rolled_back"] = "rolled_back"
+    round: int  # the last one kept
+    since: int
+
+    def apply(self, state: State, at: datetime) -> State:
+        if not 1 <= self.round <= state.round:
+            raise ValueError("there is no such round")
+        for turn in state.turns.values():
+            # A later redo of a kept round's turn stays: it heard nothing after its own round.
+            redone = turn.round <= self.round and _own(turn.cue)
+            if turn.started >= self.since and turn.status != "retracted" and not redone:
+                state = ended(state, turn.id, at, "retracted", error="It was rolled back.")
+        lost = list(enumerate(state.round_starts, 1))[self.round :]
+        return replace(
+            state,
+            rolled_back=(*state.rolled_back, range(self.since, state.seq)),
+            lost_rounds=(*state.lost_rounds, *lost),
+            round_starts=state.round_starts[: self.round],
+            last_round=max(state.last_round, state.spec.rounds, self.round + 1),
+            owed=tuple(cue for cue in state.owed if cue.round <= self.round and _own(cue)),
+            closed=False,
+            closed_at=state.seq,
+        )
+
+    def action(self, state: State) -> Action:
+        return Action(f"rolled back to the end of round {self.round}")
+
+
 class StatusChanged(Event):
     type: Literal["status_changed"] = "status_changed"
     status: Status
@@ -96,7 +130,15 @@ class Rename(Command):
 
 
 class Session(Feature):
-    events = (SessionOpened, RoundStarted, RoundsClosed, RoundsReopened, StatusChanged, Renamed)
+    events = (
+        SessionOpened,
+        RoundStarted,
+        RoundsClosed,
+        RoundsReopened,
+        RolledBack,
+        StatusChanged,
+        Renamed,
+    )
     commands = (Rename,)
 
     def describe(self, state: State) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """What a session is asked to be: the schema of a session file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from moot.core.models import Effort, ModelName, StatedProfile
 from moot.core.values import ANY_CASE, NUMERIC, Dollars, Input, Line, Name, Text, Tokens
@@ -14,6 +14,14 @@ CLERK = "Clerk"
 
 Length = Annotated[Literal["short", "medium", "long"], ANY_CASE]
 Pace = Annotated[Literal["auto", "round"], ANY_CASE]
+_ROLE_WORDS = {
+    "orchestrator": "orchestrate",
+    "exec": "propose",
+    "proposer": "propose",
+    "critic": "criticise",
+    "criticize": "criticise",
+    "memory": "remember",
+}
 WORDS: dict[Length, int] = {"short": 70, "medium": 200, "long": 500}
 
 
@@ -31,8 +39,39 @@ def _dial_setting(value: Any) -> object:
 DialSetting = Annotated[float | Literal["auto"], BeforeValidator(_dial_setting)]
 
 
+def _role(value: object) -> object:
+    word = value.strip().lower() if isinstance(value, str) else None
+    return _ROLE_WORDS.get(word, word) if word else value
+
+
+SeatRole = Annotated[
+    Literal["propose", "ground", "criticise", "remember", "orchestrate"], BeforeValidator(_role)
+]
+Fraction = Annotated[float, Field(ge=0, le=1), NUMERIC]
+
+
+class Thresholds(Input):
+    """Every line that the instruments draw. Divergences here are scaled to run from 0 to 1."""
+
+    consensus: Fraction = 0.1  # the seats agree below this divergence
+    apart: Fraction = 0.3  # and really disagree above this one
+    flat_gain: Fraction = 0.02  # a flat round changes the entropy by less, in bits
+    flat_change: Fraction = 0.05  # and the divergence by less than this
+    moved: Fraction = 0.2  # a seat has moved when this much of its belief has
+    large_move: Fraction = 0.3
+    repetition: Fraction = 0.15  # a round only repeats when a smaller share of its words is new
+    retracing: Fraction = 0.5  # this share of a retracted turn's own words is back
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.consensus > self.apart:
+            raise ValueError("consensus cannot be above apart")
+        return self
+
+
 class SeatSpec(Input):
     name: Name
+    role: SeatRole | None = None
     model: ModelName | None = None
     stance: Text | None = None
     expertise: Text | None = None
@@ -52,10 +91,18 @@ class Cap(Input):
     usd: Dollars | None = None
 
 
+FIVE_ROLES = tuple(
+    SeatSpec(name=name, role=role)
+    for name, role in zip(SEAT_NAMES, get_args(get_args(SeatRole)[0]), strict=False)
+)
+
+
 class Spec(Input):
     question: Text
     format: Annotated[Name, ANY_CASE] = "debate"
     options: tuple[Line, ...] = Field(default=(), max_length=26)
+    ordered: bool = False  # the options lie on a scale
+    preset: Annotated[Literal["five_roles"], ANY_CASE] | None = None
     seats: tuple[SeatSpec, ...] = (
         SeatSpec(name=SEAT_NAMES[0], stance="for"),
         SeatSpec(name=SEAT_NAMES[1], stance="against"),
@@ -68,10 +115,26 @@ class Spec(Input):
     pace: Pace = "auto"
     contentiousness: DialSetting = "auto"
     instruments: Annotated[Literal["off", "standard", "full"], ANY_CASE] = "standard"
+    thresholds: Thresholds = Thresholds()
+    rubric: Text | None = None
+    lessons: bool = True
     anonymous: bool = True
     budget: Cap | None = None
     models: dict[ModelName, StatedProfile] = Field(default={}, max_length=50)
     evidence: tuple[Line, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _seat_the_preset(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("preset") and "seats" not in data:
+            return {**data, "seats": FIVE_ROLES}
+        return data
+
+    @model_validator(mode="after")
+    def _a_scale_needs_options(self) -> Self:
+        if self.ordered and not self.options:
+            raise ValueError("ordered needs options, in their order")
+        return self
 
     @field_validator("seats", mode="before")
     @classmethod

@@ -1,14 +1,15 @@
 """The state that a log folds to. It is immutable, so threads and caches share it freely."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from moot.core.errors import Invalid
 from moot.core.models import MANUAL, Effort, Profile, Usage, estimate_tokens
-from moot.core.spec import CLERK, MAX_ROUNDS, Length, Spec
+from moot.core.spec import CLERK, MAX_ROUNDS, Length, SeatRole, Spec
 from moot.core.values import Frozen, suggest
 
 Status = Literal["running", "waiting", "paused", "finished", "failed"]
@@ -29,6 +30,7 @@ class Seat:
     stance: str | None = None
     expertise: str | None = None
     muted: bool = False
+    role: SeatRole | None = None
 
 
 class Cue(Frozen):
@@ -48,6 +50,8 @@ class Cue(Frozen):
     sections: tuple[str, ...] = ()  # headings that the reply should have, in order
     pattern: str | None = None  # the reply's form, for samplers that can enforce one; ¶ is prose
     search: bool = False  # it may search the web, if its model can
+    about: tuple[str, ...] = ()  # the turns that a probe measures
+    form: dict[str, Any] | None = None  # a JSON schema for a probe's reply
 
 
 class Part(NamedTuple):
@@ -118,6 +122,11 @@ class Turn:
     def manual(self) -> bool:
         return self.call.model == MANUAL
 
+    @property
+    def scheduled(self) -> bool:
+        """It is the seat's own turn in its round, and not an extra one."""
+        return self.cue.cause is None and self.cue.continues is None
+
     @cached_property
     def tokens(self) -> int:
         return estimate_tokens(self.text) + self.text.count("\n")  # each line gains a quote mark
@@ -144,6 +153,7 @@ class Action:
     seat: str | None = None  # narrows `reaches` to one
     setting: str | None = None  # a later action on the same setting replaces it
     by: str | None = None  # the seat that did it, where the moderator did not
+    rewinds: bool = False  # a rollback undoes it
     seq: int = 0
     actor: str = ""
 
@@ -161,9 +171,14 @@ class State:
     hold: Hold = Hold("running")
     profiles: Mapping[str, Profile] = field(default_factory=dict)
     turns: Mapping[str, Turn] = field(default_factory=dict)
+    probes: Mapping[str, Turn] = field(default_factory=dict)  # See `core.probes`.
+    unread: tuple[str, ...] = ()  # the probes whose findings are still to come
     owed: tuple[Cue, ...] = ()  # turns to redo or continue
     usage: Usage = field(default_factory=Usage)
+    probe_usage: Usage = field(default_factory=Usage)  # their part of it
     round_starts: tuple[int, ...] = ()
+    rolled_back: tuple[range, ...] = ()  # the seqs that were retracted
+    lost_rounds: tuple[tuple[int, int], ...] = ()  # the number and start of each one among them
     closed: bool = False  # the rounds are over, unless the moderator reopens them
     closed_at: int = 0  # the seq at which they were last closed
     actions: tuple[Action, ...] = ()
@@ -185,6 +200,27 @@ class State:
     def under_way(self) -> list[Turn]:
         return [turn for turn in self.turns.values() if turn.under_way]
 
+    @property
+    def calls(self) -> Iterator[Turn]:
+        """Every turn and every probe."""
+        return chain(self.turns.values(), self.probes.values())
+
+    @cached_property
+    def spoken(self) -> Mapping[int, list[Turn]]:
+        """By round, the seats' turns that were not retracted."""
+        rounds: dict[int, list[Turn]] = {}
+        for turn in self.turns.values():
+            if turn.status != "retracted" and turn.cue.seat != CLERK:
+                rounds.setdefault(turn.cue.round, []).append(turn)
+        return rounds
+
+    def call(self, call_id: str) -> Turn:
+        return self.probes.get(call_id) or self.turns[call_id]
+
+    def stands(self, seq: int) -> bool:
+        """False for what a rollback retracted. A feature that rewinds asks this."""
+        return not any(seq in retracted for retracted in self.rolled_back)
+
     def get(self, kind: type[S]) -> S:
         """A feature's slice of the state, at its defaults until the feature first writes it."""
         found: S | None = self.slices.get(kind)
@@ -202,7 +238,9 @@ class State:
         return replace(self, seats={**self.seats, seat.name: seat})
 
     def with_turn(self, turn_id: str, **changes: Any) -> "State":
-        turn = replace(self.turns[turn_id], changed=self.seq, **changes)
+        turn = replace(self.call(turn_id), changed=self.seq, **changes)
+        if turn_id in self.probes:
+            return replace(self, probes={**self.probes, turn_id: turn})
         return replace(self, turns={**self.turns, turn_id: turn})
 
     def find_seat(self, name: str, field: str) -> Seat:

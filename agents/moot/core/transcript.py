@@ -16,12 +16,14 @@ class Row:
     changed: int  # the last event that may have altered it
     template: str
     subject: Any
+    text: str = ""  # in Markdown, for the terminal and the exports
 
 
 @dataclass(frozen=True)
 class Round:
     number: int
     sealed: bool
+    retracted: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Receipt:
     """How far an action has got towards the models."""
 
     action: Action
-    stage: Literal["queued", "delivered", "answered", "replaced", "not delivered"] | None = None
+    stage: (
+        Literal["queued", "delivered", "answered", "replaced", "not delivered", "retracted"] | None
+    ) = None
     turn: Turn | None = None
 
 
@@ -38,7 +42,10 @@ def core_rows(state: State) -> Iterator[Row]:
     sealed = {turn.round for turn in turns if turn.cue.sealed}
     for number, seq in enumerate(state.round_starts, 1):
         heading = Round(number, number in sealed)
-        yield Row(f"round-{number}", seq, seq, "sessions/rows/round.html", heading)
+        yield Row(f"r{seq}", seq, seq, "sessions/rows/round.html", heading)
+    for number, seq in state.lost_rounds:
+        heading = Round(number, sealed=False, retracted=True)
+        yield Row(f"r{seq}", seq, state.rolled_back[-1].stop, "sessions/rows/round.html", heading)
 
     continued = {turn.cue.continues: turn.changed for turn in turns}
     for turn in turns:
@@ -58,6 +65,8 @@ def _receipt(
 ) -> tuple[Receipt, int]:
     if action.reaches == "nobody":
         return Receipt(action), action.seq
+    if action.rewinds and not state.stands(action.seq):
+        return Receipt(action, "retracted"), state.rolled_back[-1].stop
     changed, delivered = action.seq, None
     for turn in turns[bisect(turns, action.seq, key=lambda turn: turn.started) :]:
         if replaced_at and turn.started > replaced_at:

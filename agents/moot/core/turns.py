@@ -27,8 +27,8 @@ def _fragment(text: str) -> str:
     return _SENTENCE_START.split(text)[-1]
 
 
-def _ended(state: State, turn_id: str, at: datetime, status: TurnStatus, **changes: Any) -> State:
-    turn = state.turns[turn_id]
+def ended(state: State, turn_id: str, at: datetime, status: TurnStatus, **changes: Any) -> State:
+    turn = state.call(turn_id)
     if turn.under_way:
         seconds = (at - turn.started_at).total_seconds()
         changes |= {"ended": state.seq, "seconds": seconds, "delay": None}
@@ -39,6 +39,24 @@ def _about(state: State, verb: str, turn_id: str) -> Action:
     return Action(f"{verb} {state.turns[turn_id].seat}’s turn", source=turn_id)
 
 
+def begun(state: State, at: datetime, turn_id: str, cue: Cue, call: Call, prompt: Prompt) -> Turn:
+    named = {prompt.base, cue.continues, cue.replaces, *(part.turn for part in prompt.parts)}
+    if any(name and name not in state.turns for name in {*named, *cue.about}):
+        raise ValueError("it names a turn that is out of order")
+    manual = call.model == MANUAL
+    return Turn(
+        id=turn_id,
+        cue=cue,
+        call=call,
+        prompt=prompt,
+        status="open" if manual else "streaming",
+        calling=not manual,
+        started_at=at,
+        started=state.seq,
+        changed=state.seq,
+    )
+
+
 class TurnStarted(Event):
     type: Literal["turn_started"] = "turn_started"
     turn: str
@@ -47,23 +65,10 @@ class TurnStarted(Event):
     prompt: Prompt
 
     def apply(self, state: State, at: datetime) -> State:
-        cue, prompt = self.cue, self.prompt
-        named = {prompt.base, cue.continues, cue.replaces, *(part.turn for part in prompt.parts)}
-        if self.turn != next_turn_id(state) or any(n and n not in state.turns for n in named):
-            raise ValueError("it names a turn that is out of order")
-        manual = self.call.model == MANUAL
-        turn = Turn(
-            id=self.turn,
-            cue=cue,
-            call=self.call,
-            prompt=prompt,
-            status="open" if manual else "streaming",
-            calling=not manual,
-            started_at=at,
-            started=state.seq,
-            changed=state.seq,
-        )
-        owed = tuple(owed for owed in state.owed if owed != cue)
+        if self.turn != next_turn_id(state):
+            raise ValueError("the turn is out of order")
+        turn = begun(state, at, self.turn, self.cue, self.call, self.prompt)
+        owed = tuple(owed for owed in state.owed if owed != self.cue)
         return replace(state, turns={**state.turns, turn.id: turn}, owed=owed)
 
 
@@ -76,7 +81,7 @@ class TurnFinished(Event):
     belief: dict[str, float] | None = None
 
     def apply(self, state: State, at: datetime) -> State:
-        return _ended(state, self.turn, at, "done", **self.model_dump(exclude={"type", "turn"}))
+        return ended(state, self.turn, at, "done", **self.model_dump(exclude={"type", "turn"}))
 
 
 class TurnFailed(Event):
@@ -87,7 +92,7 @@ class TurnFailed(Event):
     thinking: str = ""
 
     def apply(self, state: State, at: datetime) -> State:
-        return _ended(state, self.turn, at, "failed", **self.model_dump(exclude={"type", "turn"}))
+        return ended(state, self.turn, at, "failed", **self.model_dump(exclude={"type", "turn"}))
 
 
 class TurnStopped(Event):
@@ -96,7 +101,7 @@ class TurnStopped(Event):
     how: Literal["stopped", "skipped"] | None = None  # None when another action caused it
 
     def apply(self, state: State, at: datetime) -> State:
-        return _ended(state, self.turn, at, "stopped")
+        return ended(state, self.turn, at, "stopped")
 
     def action(self, state: State) -> Action | None:
         return _about(state, self.how, self.turn) if self.how else None
@@ -113,7 +118,7 @@ class TurnRetracted(Event):
         owed = [cue for cue in state.owed if cue.continues != turn.id]
         if self.redo and not turn.cue.aside:
             owed.append(turn.cue.model_copy(update={"replaces": turn.id}))
-        state = _ended(state, turn.id, at, "retracted", error=self.error or turn.error)
+        state = ended(state, turn.id, at, "retracted", error=self.error or turn.error)
         return replace(state, owed=tuple(owed))
 
     def action(self, state: State) -> Action | None:
@@ -166,6 +171,15 @@ class Answer(Command):
     turn: Name
     text: LongText
     belief: dict[Line, Annotated[float, Field(ge=0, le=1e6)]] | None = Field(None, max_length=50)
+
+    @field_validator("belief", mode="before")
+    @classmethod
+    def _from_rows(cls, belief: Any) -> Any:
+        """A form sends rows of `answer` and `percent`, of which any may be left blank."""
+        if not isinstance(belief, list) or not all(isinstance(row, dict) for row in belief):
+            return belief
+        given = [row for row in belief if row.get("percent") not in (None, "")]
+        return {str(row.get("answer", "")): row["percent"] for row in given} or None
 
     @field_validator("belief")
     @classmethod
@@ -286,7 +300,7 @@ class Turns(Feature):
 
     def describe(self, state: State) -> dict[str, Any]:
         return {
-            "usage": state.usage.model_dump(),
+            "usage": state.usage.model_dump() | {"instruments": state.probe_usage.model_dump()},
             "turns": [
                 {
                     "id": turn.id,

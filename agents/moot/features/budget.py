@@ -91,7 +91,7 @@ class Budget(Feature):
         ledger = state.get(Ledger)
         if event.usage.usd is not None:
             return state.put(replace(ledger, priced=ledger.priced + event.usage.usd))
-        model, totals = state.turns[event.turn].call.model, dict(ledger.unpriced)
+        model, totals = state.call(event.turn).call.model, dict(ledger.unpriced)
         totals[model] = totals.get(model, Usage()) + event.usage
         return state.put(replace(ledger, unpriced=tuple(totals.items())))
 
@@ -100,7 +100,7 @@ class Budget(Feature):
             case Draft():
                 call = due.call
             case CallRepeated():
-                call = state.turns[due.turn].call
+                call = state.call(due.turn).call
             case _:
                 return None
         cap = cap_of(state)
@@ -112,12 +112,12 @@ class Budget(Feature):
                 "Give its price, or set a token cap."
             )
             return Hold("paused", "price", reason)
-        in_flight = [turn.call for turn in state.turns.values() if turn.calling]
+        in_flight = [turn.call for turn in state.calls if turn.calling]
         if not (shortfall := _shortfall(state, cap, [call, *in_flight])):
             return None
         if in_flight:
             return Hold("running")
-        return Hold("paused", "budget", f"The next turn could bring the total to {shortfall}.")
+        return Hold("paused", "budget", f"The next call could bring the total to {shortfall}.")
 
     def view(self, state: State) -> dict[str, Any]:
         """A cap to offer once this one is reached."""

@@ -8,7 +8,7 @@ from moot.core.drafts import AGAIN, Draft, Entry
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
-from moot.core.session import RoundsClosed, RoundsReopened
+from moot.core.session import RolledBack, RoundsClosed, RoundsReopened
 from moot.core.spec import CLERK
 from moot.core.state import State, Turn
 from moot.core.turns import ContinuationAsked, TurnRetracted, TurnStopped
@@ -33,6 +33,10 @@ def concluding_turn(state: State) -> Turn | None:
     return turns[-1] if turns else None
 
 
+def _kept(state: State) -> list[Decision]:
+    return [d for d in decisions(state, CONCLUSION) if state.stands(d.opened)]
+
+
 def _standing(state: State) -> Decision | None:
     standing = [d for d in decisions(state, CONCLUSION) if d.standing]
     return standing[-1] if standing else None
@@ -40,7 +44,7 @@ def _standing(state: State) -> Decision | None:
 
 def reopened_with(state: State) -> str | None:
     """What the moderator has said to everyone since the last conclusion, to put next to a task."""
-    earlier = decisions(state, CONCLUSION)
+    earlier = _kept(state)
     since = earlier[-1].opened if earlier else state.seq
     said = [note for seq, note in state.get(Sent).notes if seq > since and note.to is None]
     if not said:
@@ -56,6 +60,14 @@ def reopened_with(state: State) -> str | None:
 def _as_edited(decision: Decision) -> str:
     sections = (f"{heading}: {text}" for _, heading, text in decision.sections if text)
     return "\n".join(["The moderator edited the conclusion, and approved it as:", *sections])
+
+
+def rewritten(state: State) -> list[Event]:
+    """What has the conclusion written again, with no further round."""
+    if not state.closed:
+        return []
+    stopped = (TurnStopped(turn=turn.id) for turn in state.under_way)
+    return [*stopped, RoundsReopened(last_round=state.round)]
 
 
 class Conclude(Command):
@@ -76,7 +88,8 @@ class Conclusion(Feature):
     def observe(self, state: State, event: Event) -> State:
         """Whatever changes the discussion once it is closed puts the conclusion out of date."""
         if not state.closed:
-            return state.put(Reopening()) if isinstance(event, RoundsReopened) else state
+            reopened = isinstance(event, RoundsReopened | RolledBack)
+            return state.put(Reopening()) if reopened else state
         match event:
             case NoteSent():
                 return state.put(Reopening(0 if event.earns_turn else 1))
@@ -100,7 +113,7 @@ class Conclusion(Feature):
             return draft
         edited = [
             Entry.of_text(decision.approved, _as_edited(decision))
-            for decision in decisions(state, CONCLUSION)
+            for decision in _kept(state)
             if decision.edits
         ]
         draft = replace(draft, history=(*draft.history, *edited))

@@ -152,7 +152,9 @@ class DecisionQuestioned(Event):
 
     def action(self, state: State) -> Action:
         subject = state.get(Docket).decisions[self.decision].subject
-        return Action(f"asked about the {subject}", text=self.text, reaches="own turn")
+        return Action(
+            f"asked about the {subject}", text=self.text, reaches="own turn", rewinds=True
+        )
 
 
 class DecisionRejected(Event):
@@ -255,7 +257,7 @@ class Decisions(Feature):
     }
 
     def plan(self, state: State) -> Move | None:
-        if not (cues := state.get(Questions).cues):
+        if not (cues := [cue for cue in state.get(Questions).cues if state.stands(cue.cause or 0)]):
             return None
         begun = {turn.cue.cause for turn in state.turns.values()}
         busy = {turn.seat for turn in state.under_way}

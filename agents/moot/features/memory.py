@@ -141,6 +141,8 @@ class Memory(Feature):
             f"This turn needs about {due.profile.context - due.spare_tokens:,} tokens, and "
             f"{due.seat.model} holds {due.profile.context:,}."
         )
+        if due.cue.form:
+            return Forfeit(too_long)
         if due.cue.kind == SUMMARY:
             return Forfeit(f"{too_long} Give the {CLERK} a model with a longer context.")
         if any(turn.seat == CLERK for turn in state.under_way):

@@ -10,6 +10,7 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.prompts import quoted
+from moot.core.session import RolledBack
 from moot.core.spec import CLERK
 from moot.core.state import Action, Cue, Seat, State, Turn
 from moot.core.values import Name, Text
@@ -57,6 +58,7 @@ class NoteSent(Event):
             source=self.source,
             reaches="own turn" if self.earns_turn else "everyone",
             seat=self.to,
+            rewinds=True,
         )
 
 
@@ -114,16 +116,19 @@ class Challenge(Command):
         return [NoteSent(kind="challenge", to=_listener(state, self.seat, "seat").name)]
 
 
-def _from_moderator(state: State, note: NoteSent, text: str) -> str:
-    audience = "you alone" if note.to else "everyone"
-    # The moderator writes names, and the models know only aliases.
+def glossed(state: State, text: str, also: str = "") -> str:
+    """The moderator writes names, and the models know only aliases."""
     glosses = [
         f"\n({name} is {alias(state, name)}.)"
         for name in state.seats
-        if state.spec.anonymous
-        and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", f"{note.text} {note.quote}")
+        if state.spec.anonymous and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", f"{text} {also}")
     ]
-    return f"The moderator says to {audience}:\n{text}{''.join(glosses)}"
+    return text + "".join(glosses)
+
+
+def _from_moderator(state: State, note: NoteSent, text: str) -> str:
+    audience = "you alone" if note.to else "everyone"
+    return f"The moderator says to {audience}:\n{glossed(state, text, note.quote)}"
 
 
 def _wording(state: State, note: NoteSent, *, in_full: bool) -> str:
@@ -161,6 +166,11 @@ class Notes(Feature):
         "changes": "features/notes/changes.html",
         "dialog:route": "features/notes/route.html",
     }
+
+    def observe(self, state: State, event: Event) -> State:
+        if not isinstance(event, RolledBack):
+            return state
+        return state.put(Sent(tuple(n for n in state.get(Sent).notes if state.stands(n[0]))))
 
     def plan(self, state: State) -> Move | None:
         """A routed turn or a challenge is answered as soon as the floor is free."""

@@ -10,6 +10,7 @@ from moot.core.errors import Conflict
 from moot.core.feature import Due, Feature
 from moot.core.log import Command, Event
 from moot.core.session import (
+    RolledBack,
     RoundsClosed,
     RoundsReopened,
     RoundStarted,
@@ -114,7 +115,7 @@ class Pacing(Feature):
         match event:
             case SessionOpened():
                 return state.put(Tempo(pace=event.spec.pace))
-            case RoundStarted():
+            case RoundStarted() | RolledBack():
                 return state.put(replace(state.get(Tempo), released=False))
             case StatusChanged(status="finished"):
                 return state.put(replace(state.get(Tempo), paused=False))

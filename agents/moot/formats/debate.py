@@ -6,6 +6,7 @@ from moot.core.feature import Format, Move
 from moot.core.state import State
 from moot.features.conclusion import Conclusion, reopened_with
 from moot.features.dial import Dial
+from moot.features.lessons import Lessons
 
 OPENING = (
     "Give your opening statement. Start with your answer to the question, "
@@ -32,7 +33,7 @@ Dissent: <who still disagrees and why, and what would settle it>"""
 
 class Debate(Format):
     name = "debate"
-    uses = (Dial, Conclusion)
+    uses = (Dial, Conclusion, Lessons)
 
     def plan(self, state: State) -> Move:
         rebuttal, conclusion = REBUTTAL, CONCLUSION

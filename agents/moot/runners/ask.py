@@ -1,19 +1,19 @@
 """Putting a turn to its model."""
 
-import re
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moot.core.calls import Ask, Fault, Report
 from moot.core.models import Usage
 from moot.core.prompts import Request, request_for
+from moot.core.replies import storable
 from moot.providers.base import End, Pieces, ProviderError, Thought, Words
 from moot.providers.thinking import ThinkSplitter
 from moot.runners.context import Context, Delta, Patience
 from moot.runners.relay import Relay
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _CHARACTERS_A_TOKEN = 8  # well above any tokenizer's average
+_PROBE_SECONDS = 180  # The conclusion waits for the last probes.
 
 
 @dataclass
@@ -32,10 +32,10 @@ class _Reply:
                     self.end = piece
                     continue
                 case Thought():
-                    self.splitter.add_thought(_storable(piece.text))
+                    self.splitter.add_thought(storable(piece.text))
                     writing = False
                 case Words():
-                    shown = self.splitter.feed(_storable(piece.text))
+                    shown = self.splitter.feed(storable(piece.text))
                     writing = (writing or bool(shown)) and not self.splitter.inside
             relay.heard(shown, patience.writing if writing else patience.thinking)
             # A server that ignores the limit must not run through the budget. One huge piece
@@ -49,18 +49,22 @@ class _Reply:
 def ask(step: Ask, context: Context) -> Report:
     if step.cancelled:
         return Report(turn=step.turn, attempt=step.attempt, usage=Usage())
-    turn = context.state.turns[step.turn]
+    turn = context.state.call(step.turn)
+    probing, patience = turn.id in context.state.probes, context.patience
+    if probing:
+        patience = replace(patience, thinking=min(patience.thinking, _PROBE_SECONDS))
     request = request_for(context.state, turn)
     reply, fault, billed = _Reply(), None, True
 
     def send(offset: int, text: str) -> None:
-        context.publish(Delta(step.turn, step.attempt, offset, text, turn.started))
+        if not probing:
+            context.publish(Delta(step.turn, step.attempt, offset, text, turn.started))
 
-    with Relay(send, context.hangup, context.patience.thinking) as relay:
+    with Relay(send, context.hangup, patience.thinking) as relay:
         try:
             provider = context.directory.provider(request.call.model)
             with closing(provider.stream(request, context.hangup)) as pieces:
-                reply.read(pieces, request, relay, context.patience)
+                reply.read(pieces, request, relay, patience)
         except ProviderError as error:
             fault, billed = error.fault, error.billed or reply.began
 
@@ -77,9 +81,5 @@ def ask(step: Ask, context: Context) -> Report:
         thinking=reply.splitter.thinking,
         cut_off=end.cut_off,
         usage=end.usage,
-        fault=fault and fault.model_copy(update={"message": _storable(fault.message)}),
+        fault=fault and fault.model_copy(update={"message": storable(fault.message)}),
     )
-
-
-def _storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)

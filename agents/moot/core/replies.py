@@ -1,0 +1,89 @@
+"""Asking a model for JSON, and reading what it sends in its place."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from moot.core.words import clipped
+
+Schema = dict[str, Any]
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NUMBER = re.compile(r"\s*(\d{1,9}(?:[.,]\d+)?|\.\d+)\s*(%|/\s*(?:10|7))?\s*")
+_TRIES = 20
+
+
+def record(**properties: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def several(item: Schema, least: int, most: int) -> Schema:
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
+
+
+def phrase(most: int) -> Schema:
+    return {"type": "string", "minLength": 2, "maxLength": most}
+
+
+def one_of(choices: Sequence[str]) -> Schema:
+    return {"type": "string", "enum": list(choices)}
+
+
+def whole(least: int, most: int) -> Schema:
+    return {"type": "integer", "minimum": least, "maximum": most}
+
+
+def whole_json(text: str) -> Any:
+    """The reply, if all of it is JSON, fenced or not. Else None."""
+    try:
+        return json.loads(text.strip().strip("`").removeprefix("json"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def json_in(text: str) -> dict[str, Any]:
+    """The last object in a reply, whatever prose is around it. Empty if there is none."""
+    found: dict[str, Any] = {}
+    start = 0
+    for _ in range(_TRIES):
+        if (start := text.find("{", start)) < 0:
+            break
+        try:
+            found, start = json.JSONDecoder().raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            if text[start + 1 :].lstrip().startswith('"'):
+                return {}  # It is broken or cut off, and a part must not pass for the whole.
+            start = max(error.pos, start + 1)
+        except (ValueError, RecursionError):
+            return {}
+    return found
+
+
+def records(value: object) -> list[dict[str, Any]]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, dict)]
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def text_of(value: object, most: int = 400) -> str:
+    plain = isinstance(value, str | int | float) and not isinstance(value, bool)
+    return clipped(storable(str(value)), most) if plain else ""
+
+
+def number_of(value: object, least: float, most: float) -> float | None:
+    """None for anything else, and for a number off the scale."""
+    if isinstance(value, str) and (match := _NUMBER.fullmatch(value)):
+        value = float(match[1].replace(",", "."))
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if least <= value <= most and math.isfinite(value) else None

@@ -1,0 +1,50 @@
+"""Comparing texts without a model."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Chinese characters
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]{{3,}})")
+_STEM = 6
+_COMMON = frozenset(
+    """about after again against all also and any are because been before being both but can could
+    did does doing each even for from had has have her here him his how into its just may might more
+    most much must not now off once one only other our out over own same she should some speaker
+    such than that the their them then there these they this those through too under until very was
+    were what when where which while who whom why will with would yes yet
+    you your""".split()  # noqa: SIM905
+)
+_OUR_NUMBERS = re.compile(r"(?im)\bround \d+|^\W*\d+[.)] ")
+_EVIDENCE = re.compile(r"https?://[^\s)>]+|\d+(?:[.,]\d+)*|[“\"「][^”\"」\n]{12,300}[”\"」]")
+
+
+def label_key(label: str) -> str:
+    """The same for labels that differ only in case, spacing or the marks around them."""
+    folded = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return folded.strip("*_`\"'“”").rstrip(".!。") or folded
+
+
+@lru_cache(maxsize=512)
+def terms(text: str) -> frozenset[str]:
+    """Its words that carry meaning, crudely stemmed. Scripts without spaces give pairs."""
+    found = (pair or word for pair, word in _TERM.findall(text.casefold()))
+    return frozenset(word.removesuffix("s")[:_STEM] for word in found if word not in _COMMON)
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1: the cosine between their sets of terms."""
+    ours, theirs = terms(one), terms(other)
+    return float(len(ours & theirs) / (len(ours) * len(theirs)) ** 0.5) if ours and theirs else 0.0
+
+
+@lru_cache(maxsize=512)
+def evidence(text: str) -> frozenset[str]:
+    """The figures, links and quotations in it."""
+    return frozenset(_EVIDENCE.findall(_OUR_NUMBERS.sub("", text)))
+
+
+def clipped(text: str, most: int) -> str:
+    """On one line, and no longer than this."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
