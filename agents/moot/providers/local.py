@@ -9,7 +9,7 @@ from typing import Any
 
 from moot.core.models import FREE, SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
-from moot.providers import hub
+from moot.providers import grammar, hub
 from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Words
 from moot.providers.hangup import Hangup
 
@@ -32,6 +32,8 @@ class Local(Provider):
         import mistralrs
 
         turns = [{"role": message.role, "content": message.text} for message in request.messages]
+        # A grammar leaves no room for reasoning, and a form matters more.
+        thinks = bool(request.call.effort) and not request.form
         chat = mistralrs.ChatCompletionRequest(
             model="default",
             messages=[{"role": "system", "content": request.system}, *turns],
@@ -39,13 +41,15 @@ class Local(Provider):
             temperature=0.6,
             top_p=0.9,
             top_k=40,
-            repetition_penalty=1.1,
-            enable_thinking=bool(request.call.effort),
-            grammar=None if request.call.effort else f"({_shape(request)})({_STOP})?",
-            stop_seqs=None if request.call.effort else ["\n\n\n"],
-            grammar_type=None if request.call.effort else "regex",
+            # It would count against every choice and digit that the prompt or the reply has used.
+            repetition_penalty=None if request.form else 1.1,
+            enable_thinking=thinks,
+            grammar=None if thinks else f"({_shape(request)})({_STOP})?",
+            stop_seqs=None if thinks else ["\n\n\n"],
+            grammar_type=None if thinks else "regex",
             stream=True,
         )
+        held = ""
         try:
             with self._lock:  # Two threads in this call at once raise “Already borrowed”.
                 chunks = runner.send_chat_completion_request(chat)
@@ -53,7 +57,11 @@ class Local(Provider):
                 if hangup.done:
                     return
                 choice = chunk.choices[0]
-                yield Words(choice.delta.content or "")
+                text = choice.delta.content or ""
+                if request.form:  # It comes whole, since its strings may need trimming.
+                    held += text
+                    text = grammar.trimmed(held, request.form) if choice.finish_reason else ""
+                yield Words(text)
                 if choice.finish_reason:
                     yield End(choice.finish_reason == "length", _usage(chunk.usage))
         except ValueError as error:
@@ -97,6 +105,8 @@ class Local(Provider):
 
 def _shape(request: Request) -> str:
     """Small models ignore a word limit and headings, so the sampler enforces both."""
+    if request.form:
+        return grammar.regex(request.form)
     # No colon near the start, where a model would put a name. Every repeat has a bound.
     sentence = r"\p{L}[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
 
