@@ -58,7 +58,10 @@ Pieces = Generator[Piece, None, None]
 
 
 class ProviderError(Exception):
-    """`billed` is False where the provider turned the request away before starting on it."""
+    """`billed` is False where the provider turned the request away before starting on it.
+
+    `maybe_form` is True where the same request might pass without its schema.
+    """
 
     def __init__(
         self,
@@ -67,10 +70,12 @@ class ProviderError(Exception):
         *,
         wait: float | None = None,
         billed: bool = False,
+        maybe_form: bool = False,
     ) -> None:
         super().__init__(message)
         self.fault = Fault(kind=kind, message=message, wait=wait)
         self.billed = billed
+        self.maybe_form = maybe_form
 
 
 class Provider:

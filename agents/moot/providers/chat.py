@@ -12,6 +12,7 @@ from moot.core.models import SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
 from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
 from moot.providers.faults import explained
+from moot.providers.forms import Fallback, openai_format
 from moot.providers.hangup import Hangup, client_options
 from moot.providers.prices import listed_profile
 
@@ -22,6 +23,7 @@ _LISTING_SECONDS = 300
 class Chat(Provider):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
+        self._fallback = Fallback(self._send)
         self._want_new_limit: set[str] = set()
         self._contexts: dict[str, int] = {}
         self._listed_at: float | None = None
@@ -53,6 +55,9 @@ class Chat(Provider):
         return {**omitted, "Authorization": f"Bearer {self.connection.key or 'none'}"}
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        return self._fallback.stream(request, hangup)
+
+    def _send(self, request: Request, hangup: Hangup) -> Pieces:
         reason, usage = None, None
         with explained(self.connection, openai), self._open(request, hangup) as stream:
             for chunk in stream:
@@ -80,6 +85,9 @@ class Chat(Provider):
             "reasoning_effort": request.call.effort or openai.omit,
             limit: request.call.max_tokens,
         }
+        if request.form:
+            wanted = openai_format(request.form, model)
+            options["response_format"] = {"type": "json_schema", "json_schema": wanted}
         try:
             with hangup.watching():
                 stream: openai.Stream[Any] = self.client.chat.completions.create(

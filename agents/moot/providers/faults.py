@@ -20,6 +20,7 @@ _TOO_LONG = re.compile(
     r"context[_ ](length|window|size)|maximum context|prompt is too long|maximum model length",
     re.IGNORECASE,
 )
+_ABOUT_FORM = re.compile(r"schema|grammar|response_format|structured.output", re.IGNORECASE)
 # Errors that arrive inside a stream come under status 200, and say what they are in a code.
 _STATUS_OF_CODE = {
     "rate_limit_error": 429,
@@ -77,14 +78,19 @@ def refusal(
         return ProviderError(f"{name} hit a rate limit.", "rate", wait=_wait(headers or {}))
     if status == 413 or _TOO_LONG.search(clues):
         return ProviderError(f"The request is too long for the model.{detail}", "context")
+    # Some servers refuse a schema with a 500, or inside the stream. Those must name it.
+    maybe_form = (status in (400, 422) and not billed) or bool(_ABOUT_FORM.search(clues))
     if status == 404:
         bare = connection.kind == "chat" and not connection.base_url.endswith("/v1")
         hint = " Most addresses end in /v1." * bare
-        return ProviderError(f"{name} has no such model or address (404).{hint}{detail}")
+        message = f"{name} has no such model or address (404).{hint}{detail}"
+        return ProviderError(message, maybe_form=maybe_form)
     if status >= 500 or status == 408:
         message = f"{name} is overloaded or failing ({status}).{detail}"
-        return ProviderError(message, "busy", wait=_wait(headers or {}), billed=billed)
-    return ProviderError(f"{name} refused the request ({status}).{detail}", billed=billed)
+        wait = _wait(headers or {})
+        return ProviderError(message, "busy", wait=wait, billed=billed, maybe_form=maybe_form)
+    message = f"{name} refused the request ({status}).{detail}"
+    return ProviderError(message, billed=billed, maybe_form=maybe_form)
 
 
 def _read(body: object) -> tuple[list[str], str]:

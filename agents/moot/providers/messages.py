@@ -4,12 +4,18 @@ from functools import cached_property
 from typing import Any
 
 import anthropic
-from anthropic.types import MessageParam, TextBlockParam, WebSearchTool20250305Param
+from anthropic.types import (
+    MessageParam,
+    OutputConfigParam,
+    TextBlockParam,
+    WebSearchTool20250305Param,
+)
 
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
-from moot.providers.base import End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
 from moot.providers.faults import explained
+from moot.providers.forms import Fallback
 from moot.providers.hangup import Hangup, client_options
 from moot.providers.prices import listed_profile
 
@@ -23,6 +29,10 @@ _UNFINISHED = ("max_tokens", "model_context_window_exceeded", "pause_turn")
 
 
 class Messages(Provider):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._fallback = Fallback(self._send)
+
     @cached_property
     def _client(self) -> anthropic.Anthropic:
         options = client_options()
@@ -35,7 +45,9 @@ class Messages(Provider):
         )
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
-        effort = request.call.effort
+        return self._fallback.stream(request, hangup)
+
+    def _send(self, request: Request, hangup: Hangup) -> Pieces:
         search = WebSearchTool20250305Param(
             type="web_search_20250305", name="web_search", max_uses=request.call.searches
         )
@@ -48,7 +60,7 @@ class Messages(Provider):
                     max_tokens=request.call.max_tokens,
                     system=request.system,
                     messages=_messages(request),
-                    output_config={"effort": effort} if effort else anthropic.omit,
+                    output_config=_output(request) or anthropic.omit,
                     tools=[search] if request.call.searches else anthropic.omit,
                     stream=True,
                 )
@@ -80,6 +92,17 @@ class Messages(Provider):
         fallback = Profile(context=200_000, thinks=True) if claude else Profile()
         profile = listed_profile(model_id, fallback, provider_id="anthropic")
         return profile.model_copy(update={"searches": claude})
+
+
+def _output(request: Request) -> OutputConfigParam:
+    config: OutputConfigParam = {}
+    if request.call.effort:
+        config["effort"] = request.call.effort
+    if request.form and not request.call.searches:  # A search cites, and a schema bars citations.
+        # The API refuses most bounds, so this moves them into descriptions.
+        schema = anthropic.transform_schema(request.form)
+        config["format"] = {"type": "json_schema", "schema": schema}
+    return config
 
 
 def _messages(request: Request) -> list[MessageParam]:

@@ -10,12 +10,13 @@ from moot.core.prompts import Request
 from moot.providers.base import End, Pieces, ProviderError, Thought, Words
 from moot.providers.chat import Chat, chat_messages
 from moot.providers.faults import explained, refusal
+from moot.providers.forms import openai_format
 from moot.providers.hangup import Hangup
 from moot.providers.prices import listed_profile
 
 
 class Responses(Chat):
-    def stream(self, request: Request, hangup: Hangup) -> Pieces:
+    def _send(self, request: Request, hangup: Hangup) -> Pieces:
         effort, searches = request.call.effort, request.call.searches
         with explained(self.connection, openai):
             with hangup.watching():
@@ -27,6 +28,7 @@ class Responses(Chat):
                     reasoning={"effort": effort} if effort else openai.omit,
                     tools=[{"type": "web_search"}] if searches else openai.omit,
                     max_tool_calls=searches or openai.omit,
+                    text=_text(request),
                     store=False,
                     stream=True,
                 )
@@ -58,6 +60,12 @@ class Responses(Chat):
         fallback = Profile(context=128_000, thinks=not model_id.startswith(("gpt-3", "gpt-4")))
         profile = listed_profile(model_id, fallback, provider_id="openai")
         return profile.model_copy(update={"searches": not model_id.startswith("gpt-3")})
+
+
+def _text(request: Request) -> Any:
+    if not request.form:
+        return openai.omit
+    return {"format": {"type": "json_schema", **openai_format(request.form, request.model_id)}}
 
 
 def _input(request: Request) -> list[Any]:
