@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, watchdog
+from tests.support.browser import lightest_chromium, watchdog
 
 expect.set_options(timeout=20_000)
 
@@ -9,7 +9,7 @@ expect.set_options(timeout=20_000)
 # Playwright keeps an event loop running, beside which Django refuses to query.
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as browser:
+    with lightest_chromium() as browser:
         yield browser
 
 

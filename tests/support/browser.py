@@ -68,6 +68,17 @@ def chromium():
         yield Browser(playwright, path)
 
 
+@contextmanager
+def lightest_chromium():
+    """The headless shell has no window to build, so a page costs a quarter as much."""
+    if path := shutil.which("chromium-headless-shell"):
+        with sync_playwright() as playwright:
+            yield Browser(playwright, path)
+    else:
+        with chromium() as browser:
+            yield browser
+
+
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 
