@@ -17,7 +17,7 @@ model: $(READY)  ## Download the small model, without which one test is skipped
 	$(BIN)/python -c 'from moot.providers import hub; hub.download(hub.FAST.id)'
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -10,6 +11,27 @@ settings.register_profile(
     "moot", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("moot")
+
+# At the default of 700, a fifth of the time spent importing goes on looking for garbage.
+gc.set_threshold(20_000)
+
+_REAL_PROCESSES = {"shared_server", "moot", "browser"}
+_LONGEST = ("test_local.py", "test_install.py")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    """Slow tests go first, so that the quick ones can even out the workers at the end."""
+    for item in items:
+        if "browser" in item.fixturenames:  # One worker, and so one Chromium, for each module.
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    yield
+    items.sort(
+        key=lambda item: (
+            item.path.name not in _LONGEST,
+            _REAL_PROCESSES.isdisjoint(item.fixturenames),
+        )
+    )
 
 
 @pytest.hookimpl(wrapper=True)

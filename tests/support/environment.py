@@ -54,8 +54,10 @@ def free_port():
 
 def eventually(look, what="it", seconds=30):
     """The first true value that `look` gives. The time is a safety net, not a measurement."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"gave up waiting for {what}"
+        # Less often as the wait grows, since looking takes the CPU from what is waited for.
+        time.sleep(min(0.02 + waited / 20, 0.5))
     return found
