@@ -9,6 +9,7 @@ from ninja.security import HttpBearer
 from moderator.accounts.models import User
 from moderator.accounts.tokens import user_with_token
 from moderator.history.inbox_views import router as inbox
+from moderator.library.api import router as library
 from moderator.sessions.access import status_of
 from moderator.sessions.api import router as sessions
 from moderator.sessions.models import Session
@@ -25,6 +26,7 @@ class Token(HttpBearer):
 api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
 api.add_router("", inbox)
+api.add_router("", library)
 
 
 def _error(message: str, status: int) -> HttpResponse:

@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "moderator.accounts",
     "moderator.sessions",
     "moderator.history",
+    "moderator.library",
 ]
 
 MIDDLEWARE = [

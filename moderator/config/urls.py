@@ -10,6 +10,7 @@ from moderator.accounts import views as accounts
 from moderator.config.api import api
 from moderator.history import inbox_views as inbox
 from moderator.history import views as history
+from moderator.library import views as library
 from moderator.sessions.models import Session
 from moderator.sessions.views import console, home
 
@@ -53,6 +54,10 @@ urlpatterns = [
     path("settings/phone/devices/<int:device_id>/revoke", phone.revoke, name="revoke_device"),
     path("inbox", inbox.inbox, name="inbox"),
     path("inbox/pulse", inbox.pulse, name="pulse"),
+    path("lessons", library.lessons, name="lessons"),
+    path("lessons/new", library.add, name="add_lesson"),
+    path("lessons/<int:lesson_id>", library.edit, name="edit_lesson"),
+    path("lessons/<int:lesson_id>/delete", library.delete, name="delete_lesson"),
     path("models", accounts.model_list, name="models"),
     path("", home.home, name="home"),
     path("estimate", home.cost_estimate, name="estimate"),

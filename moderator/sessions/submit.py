@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from moderator.accounts.endpoints import directory
 from moderator.accounts.models import User
-from moderator.sessions import jobs, log
+from moderator.sessions import jobs, log, signals
 from moderator.sessions.access import require
 from moderator.sessions.models import Membership, Session
 from moderator.sessions.streams import broadcaster
@@ -42,12 +42,14 @@ def profiles_for(command: Command) -> dict[str, Profile]:
 
 
 def open_session(lineup: Lineup, *, actor: User) -> Session:
+    brought = signals.opening.send(Session, spec=lineup.spec, user=actor)
     change = ENGINE.open(
         lineup.spec,
         seed=secrets.randbits(32),
         profiles=lineup.profiles,
         actor=actor.username,
         now=timezone.now(),
+        known=[event for _, events in brought for event in events],
     )
     return create(change, owner=actor)
 
@@ -81,6 +83,9 @@ def submit(
         change = ENGINE.advance(state, command, actor=name, now=timezone.now(), profiles=profiles)
         if change.records:
             _record(session, state, change)
+            signals.submitted.send(
+                Session, session=session, records=change.records, state=change.state
+            )
     return change.state
 
 

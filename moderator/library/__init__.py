@@ -1,0 +1,1 @@
+"""What a user keeps across sessions: lessons, and each model's track record."""

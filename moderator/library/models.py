@@ -1,0 +1,39 @@
+from django.conf import settings
+from django.db import models
+
+from moderator.sessions.models import Session
+
+
+class Lesson(models.Model):
+    """A general lesson is a row too, with no session, and its members point at it."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, null=True)
+    origin = models.CharField(max_length=10)  # rollback, outcome, written or general
+    text = models.TextField()
+    rule = models.TextField(blank=True)  # a model's wording of it for other subjects
+    active = models.BooleanField(default=True)
+    edited = models.BooleanField(default=False)
+    group = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="members")
+    was_split = models.BooleanField(default=False)
+    universal = models.BooleanField(default=False)
+    learnt_at = models.DateTimeField()
+    # The keywords of its wordings and of its question, so that a search parses no text.
+    keywords = models.TextField(blank=True)
+    topic = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-learnt_at", "-pk"]
+
+
+class Forecast(models.Model):
+    """A projection of a session's latest `OutcomeRecorded`."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    session = models.ForeignKey(Session, on_delete=models.CASCADE)
+    seat = models.TextField()
+    model = models.TextField()
+    answer = models.TextField()
+    confidence = models.FloatField()
+    right = models.BooleanField()
+    brier = models.FloatField()

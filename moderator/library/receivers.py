@@ -1,0 +1,47 @@
+"""Where the library meets a session: when it opens, as it runs, and when it is deleted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+
+from moderator.accounts.models import User
+from moderator.library import actions
+from moderator.library.recall import recall
+from moderator.library.track_record import keep_forecasts
+from moderator.sessions import signals
+from moderator.sessions.models import Session
+from moot.catalog import ENGINE
+from moot.core.log import Event, Record
+from moot.core.spec import Spec
+from moot.features.lessons import LessonLearnt, Lessons, LessonsRecalled
+from moot.features.outcomes import OutcomeRecorded
+
+
+@receiver(signals.opening)
+def bring_lessons(spec: Spec, user: User, **_: Any) -> list[Event]:
+    if not (spec.lessons and Lessons in ENGINE.formats[spec.format].uses):
+        return []
+    lessons = recall(user, spec.question)
+    return [LessonsRecalled(lessons=lessons)] if lessons else []
+
+
+@receiver(signals.submitted)
+def keep_hindsight(session: Session, records: Sequence[Record], **_: Any) -> None:
+    for record in records:
+        match record.event:
+            case LessonLearnt() as lesson if owner := _owner(session):
+                actions.learn(owner, session, lesson, record.at)
+            case OutcomeRecorded() as outcome if owner := _owner(session):
+                keep_forecasts(owner, session, outcome)
+
+
+@receiver(pre_delete, sender=Session)
+def forget_lessons(instance: Session, **_: Any) -> None:
+    """A cascade alone would leave their words in general lessons."""
+    actions.forget(instance)
+
+
+def _owner(session: Session) -> User | None:
+    return User.objects.filter(membership__session=session, membership__role="owner").first()

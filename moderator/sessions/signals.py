@@ -1,0 +1,10 @@
+"""How the apps above this one take part in a session, since it may not import them."""
+
+from django.dispatch import Signal
+
+# With `spec` and `user`, before a session opens. Each receiver returns events for it to begin with.
+opening = Signal()
+
+# With `session`, `records` and `state`, inside `submit`'s transaction and under its lock. It is not
+# sent for an import or a fork, whose past happened in another session.
+submitted = Signal()
