@@ -12,10 +12,13 @@ from moot.core.session import Session
 from moot.core.steps import Step
 from moot.core.turns import Turns
 from moot.features.budget import Budget
+from moot.features.catch_up import CatchUp
+from moot.features.checkpoints import Checkpoints
 from moot.features.conclusion import Conclusion
 from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
+from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
 from moot.features.memory import Memory
 from moot.features.notes import Notes
@@ -23,6 +26,8 @@ from moot.features.pacing import Pacing
 from moot.features.plans.approvals import Approvals
 from moot.features.plans.bookings import Bookings, Deliver
 from moot.features.plans.showing import Showing
+from moot.features.regret import Regret
+from moot.features.roles import Roles
 from moot.formats.debate import Debate
 from moot.formats.plan.format import Plan
 from moot.formats.trip.format import Trip
@@ -30,21 +35,27 @@ from moot.runners.ask import ask
 from moot.runners.context import Context
 from moot.runners.deliver import deliver
 
-# The order matters. A stale approval or conclusion is cleared before any turn is planned; memory
-# sees a prompt after everything was added to it; the budget prices what memory left.
+# The order matters. A stale approval or conclusion is cleared before any turn is planned; findings
+# are read before a probe is retried or a speaker is briefed; memory sees a prompt after everything
+# was added to it; the budget prices what memory left.
 ENGINE = Engine(
     features=[
         Session(),
         Seats(),
+        Probes(),
         Approvals(),
         Bookings(),
         Decisions(),
         Showing(),
+        Regret(),
+        Roles(),
+        *(instrument() for instrument in INSTRUMENTS),
         Dial(),
         Pacing(),
         Conclusion(),
+        Checkpoints(),
         Lessons(),
-        Probes(),
+        CatchUp(),
         Calls(),
         Turns(),
         Notes(),

@@ -7,6 +7,8 @@ from moot.core.spec import WORDS, Spec
 
 _TOKENS_A_WORD = 1.4
 _INSTRUCTION_TOKENS = 250
+_BELIEF_TOKENS = 50
+_RATING_TOKENS = 250
 _THINKING_TOKENS = {None: 500, "low": 300, "medium": 1_200, "high": 4_000}
 
 
@@ -22,7 +24,32 @@ def estimate(spec: Spec, profiles: Mapping[str, Profile]) -> Usage:
             profile = profiles[model]
             thought = _THINKING_TOKENS[effort] if effort or profile.thinks else 0
             read = min(fixed + (heard if number >= len(speakers) else 0), profile.context)
-            call = Usage(input_tokens=read, output_tokens=written + thought, estimated=True)
-            total += call.model_copy(update={"usd": profile.cost(call)})
+            total += _priced(profile, read, written + thought)
         heard += written
+    return total + _instruments(spec, profiles)
+
+
+def _instruments(spec: Spec, profiles: Mapping[str, Profile]) -> Usage:
+    """A belief after each turn and a rating after each round, which each read one round."""
+    if spec.instruments == "off":
+        return Usage()
+    said = sum(WORDS[seat.length or spec.length or "medium"] for seat in spec.seats)
+    read = _INSTRUCTION_TOKENS + estimate_tokens(spec.question) + round(said * _TOKENS_A_WORD)
+    beliefs = [(seat.model or spec.model, _BELIEF_TOKENS) for seat in spec.seats]
+    rating = spec.model, _RATING_TOKENS * (len(spec.seats) + 1)
+    total = Usage()
+    for model, written in [*beliefs, *[rating] * (2 if spec.instruments == "full" else 1)]:
+        if model and model != MANUAL:
+            thought = _THINKING_TOKENS[None] if profiles[model].thinks else 0
+            total += _priced(profiles[model], read, written + thought, times=spec.rounds)
     return total
+
+
+def _priced(profile: Profile, read: int, written: int, times: int = 1) -> Usage:
+    usd = profile.cost(Usage(input_tokens=read, output_tokens=written))
+    return Usage(
+        input_tokens=read * times,
+        output_tokens=written * times,
+        usd=usd and usd * times,
+        estimated=True,
+    )

@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from moderator.accounts import phone_views as phone
 from moderator.accounts import views as accounts
 from moderator.config.api import api
+from moderator.history import branch_views as branches
 from moderator.history import inbox_views as inbox
 from moderator.history import views as history
 from moderator.library import views as library
@@ -72,5 +73,8 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/preview", console.preview, name="preview"),
     path("sessions/<uuid:session_id>/dialogs/<slug:name>", console.dialog, name="dialog"),
     path("sessions/<uuid:session_id>/export.<slug:kind>", history.export, name="export"),
+    path("sessions/<uuid:session_id>/fork", branches.fork, name="fork"),
+    path("sessions/<uuid:session_id>/branches", branches.listed, name="branches"),
+    path("sessions/<uuid:session_id>/compare/<uuid:other_id>", branches.compare, name="compare"),
     path("sessions/<uuid:session_id>/delete", history.delete, name="delete"),
 ]

@@ -1,6 +1,7 @@
 """A transcript in Markdown, for the export and the terminal."""
 
 import re
+from typing import Any
 
 from moderator.sessions.models import Session
 from moot.catalog import ENGINE
@@ -28,15 +29,25 @@ def session_markdown(session: Session, state: State) -> str:
         " · ".join(["A recording", *facts] if session.recording else facts),
         "\n".join(seats),
         *(_decision(decision, "##") for decision in standing[-1:]),
+        _votes(ENGINE.outcome(state) or {}),
         *(row_markdown(state, row) for row in rows if row.subject not in standing[-1:]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def _votes(outcome: dict[str, Any]) -> str:
+    if not (final := outcome.get("final_vote")):
+        return ""
+    seats = outcome["opening_vote"]["seats"].items()
+    opening = "; ".join(f"{seat}: {answer or 'undecided'}" for seat, answer in seats)
+    shares = "; ".join(f"{answer}: {share:.0%}" for answer, share in final["shares"].items())
+    return f"**Sealed opening vote:** {opening or 'unknown'}\n\n**Final vote, weighted:** {shares}"
+
+
 def row_markdown(state: State, row: Row) -> str:
     match subject := row.subject:
         case Round():
-            return f"## Round {subject.number}"
+            return f"## Round {subject.number}{' (rolled back)' * subject.retracted}"
         case Turn():
             parts = [f"### {turn_heading(subject)}", _demoted(with_names(state, subject.text))]
             return "\n\n".join(filter(None, [*parts, turn_ending(subject)]))
@@ -44,7 +55,7 @@ def row_markdown(state: State, row: Row) -> str:
             return _action(subject)
         case Decision():
             return _decision(subject, "###")
-    return ""
+    return row.text
 
 
 def _demoted(text: str) -> str:

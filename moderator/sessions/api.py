@@ -26,15 +26,10 @@ router = Router()
 Cursor = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 
-def _json_body(schema: dict[str, Any]) -> dict[str, Any]:
-    """Bodies are parsed by the engine, for its messages, so their schemas are declared here."""
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
-
-
 @router.post(
     "/sessions",
     response={201: schemas.SessionObject},
-    openapi_extra=_json_body(schemas.inlined_schema(Spec)),
+    openapi_extra=schemas.json_body(schemas.inlined_schema(Spec)),
 )
 def create_session(request: HttpRequest) -> Status[dict[str, Any]]:
     """Create a session and start it."""
@@ -67,7 +62,7 @@ def remove_session(request: HttpRequest, session_id: str) -> Status[None]:
 @router.post(
     "/sessions/{session_id}/commands",
     response=schemas.SessionObject,
-    openapi_extra=_json_body(
+    openapi_extra=schemas.json_body(
         {"oneOf": list(map(schemas.inlined_schema, ENGINE.commands.values()))}
     ),
 )
@@ -97,9 +92,9 @@ def list_events(request: HttpRequest, session_id: str, after: Cursor = 0) -> dic
 def get_request(request: HttpRequest, session_id: str, turn_id: str) -> dict[str, Any]:
     """Exactly what a turn was sent. For a manual seat, `text` is the prompt to paste."""
     state = log.current_state(visible_session_or_404(signed_in(request), session_id))
-    if turn_id not in state.turns:
+    if turn_id not in state.turns and turn_id not in state.probes:
         raise Http404("There is no such turn.")
-    sent = request_for(state, state.turns[turn_id])
+    sent = request_for(state, state.call(turn_id))
     messages = [asdict(message) for message in sent.messages]
     return {
         **sent.call.model_dump(),

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from moot.core.errors import Invalid
 from moot.readers import table
 
-_SEAT_FIELDS = ("name", "model", "stance", "expertise")
+_SEAT_FIELDS = ("name", "model", "stance", "expertise", "role")
 _DEEPEST = 4
 
 
@@ -60,10 +60,11 @@ def spec_data(request: HttpRequest) -> dict[str, Any]:
             data[key] = value
     if isinstance(options := data.get("options"), str):
         data["options"] = [line for line in options.splitlines() if line.strip()]
-    columns = [request.POST.getlist(f"seat.{field}") for field in _SEAT_FIELDS]
+    fields = [field for field in _SEAT_FIELDS if f"seat.{field}" in request.POST]
+    columns = [request.POST.getlist(f"seat.{field}") for field in fields]
     if seats := list(zip(*columns, strict=False)):
         data["seats"] = [
-            {key: value for key, value in zip(_SEAT_FIELDS, seat, strict=True) if value.strip()}
+            {key: value for key, value in zip(fields, seat, strict=True) if value.strip()}
             for seat in seats
         ]
     return data

@@ -11,6 +11,7 @@ class Session(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     recording = models.BooleanField(default=False)
     created_at = models.DateTimeField()
+    family = models.UUIDField(null=True, db_index=True)  # A fork's first ancestor, deleted or not.
     head = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(db_index=True)
     title = models.CharField(max_length=300)

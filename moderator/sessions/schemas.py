@@ -36,6 +36,14 @@ class DecisionObject(_Open):
     status: DecisionStatus
 
 
+class ReadingObject(_Open):
+    round: int
+    jsd: float
+    entropy: float
+    wasserstein: float
+    mutual_information: float
+
+
 class SessionUsage(Usage):
     instruments: Usage
 
@@ -59,7 +67,7 @@ class SessionObject(_Open):
     contentiousness: float | None
     turns: list[TurnObject]
     decisions: list[DecisionObject]
-    readings: list[dict[str, Any]]
+    readings: list[ReadingObject]
     usage: SessionUsage
     outcome: Outcome | None
 
@@ -120,3 +128,8 @@ def inlined_schema(model: type[BaseModel]) -> dict[str, Any]:
         return {key: inline(value) for key, value in node.items()}
 
     return dict(inline(schema))
+
+
+def json_body(schema: dict[str, Any]) -> dict[str, Any]:
+    """Bodies are parsed by the engine, for its messages, so their schemas are declared apart."""
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +17,7 @@ from moderator.sessions.models import Membership, Session
 from moderator.sessions.streams import broadcaster
 from moot.catalog import ENGINE
 from moot.core.engine import Change
-from moot.core.log import SYSTEM, Command
+from moot.core.log import SYSTEM, Command, Event
 from moot.core.models import Profile
 from moot.core.spec import Spec
 from moot.core.state import State
@@ -49,14 +50,17 @@ def open_session(lineup: Lineup, *, actor: User) -> Session:
         profiles=lineup.profiles,
         actor=actor.username,
         now=timezone.now(),
-        known=[event for _, events in brought for event in events],
+        known=[event for _, events in brought for event in cast("list[Event]", events)],
     )
     return create(change, owner=actor)
 
 
 @transaction.atomic
-def create(change: Change, *, owner: User, recording: bool = False) -> Session:
-    session = Session(created_at=change.records[0].at, recording=recording)
+def create(
+    change: Change, *, owner: User, recording: bool = False, family: UUID | None = None
+) -> Session:
+    began = change.records[-1 if family else 0].at
+    session = Session(created_at=began, recording=recording, family=family)
     _record(session, None, change)
     Membership.objects.create(session=session, user=owner)
     return session

@@ -63,6 +63,7 @@ function show(html) {
   restoreDrafts();
   paint();
   follow();
+  for (const part of document.querySelectorAll("dialog[open] [data-live]")) htmx.trigger(part, "moot:changed");
   const { status, title } = cursor();
   setTitle(`${status === "running" || status === "finished" ? "" : "● "}${title} · Moot`);
 }

@@ -5,7 +5,8 @@ const running = () => document.getElementById("cursor").dataset.status === "runn
 const gap = () => document.documentElement.scrollHeight - scrollY - innerHeight;
 const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
 
-let following = !location.hash && document.getElementById("cursor").dataset.status !== "finished";
+const catchingUp = document.querySelector("#catch-up:not([hidden])");
+let following = !location.hash && !catchingUp && document.getElementById("cursor").dataset.status !== "finished";
 let lastY = scrollY;
 
 let pointedAt = -Infinity;

@@ -24,6 +24,11 @@ add.addEventListener("click", () => {
   changed();
 });
 
+document.getElementById("five-roles").addEventListener("click", () => {
+  seats.replaceChildren(document.getElementById("five-roles-template").content.cloneNode(true));
+  changed();
+});
+
 seats.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-remove-seat]")) return;
   target.parentElement.remove();

@@ -62,11 +62,19 @@ async function copy(button) {
   }
 }
 
+function fillIn(field, text) {
+  field.value = text;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  field.focus();
+}
+
 document.addEventListener("click", ({ target }) => {
-  const { close, open, toggle, copy: copies } = target.dataset ?? {};
+  const { close, open, toggle, copy: copies, fill, text } = target.dataset ?? {};
   if (close !== undefined) target.closest("dialog").close();
   if (open) document.getElementById(open).showModal();
   if (copies) copy(target);
+  if (fill) fillIn(document.getElementById(fill), text);
+  if (target.closest("#dialog a[href^='#']")) dialog.close();
   if (toggle) target.ariaExpanded = document.getElementById(toggle).classList.toggle("shown");
   if (target === toast) toast.replaceChildren();
   for (const menu of document.querySelectorAll(".menu[open]")) {

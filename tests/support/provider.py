@@ -33,7 +33,14 @@ class Call:
         return "\n\n".join(parts).strip()
 
     @property
+    def form(self):
+        """The JSON schema of a probe."""
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+    @property
     def seat(self):
+        if self.form:
+            return "a probe"
         named = re.match(r"You are (.+?), one of", self.text)
         return named[1] if named else "Clerk"
 

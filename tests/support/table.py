@@ -46,7 +46,7 @@ class Table:
     @property
     def calls(self):
         steps = ENGINE.steps(self.state).values()
-        return [self.state.turns[step.turn] for step in steps if isinstance(step, Ask)]
+        return [self.state.call(step.turn) for step in steps if isinstance(step, Ask)]
 
     @property
     def asked(self):
@@ -60,12 +60,18 @@ class Table:
         assert seat in self.asked, f"{seat} was not asked; {self.asked} were"
         return request_for(self.state, self.turn(seat))
 
+    def sent(self, call):
+        return request_for(self.state, call).text
+
     def prompt(self, seat):
         return self.request(seat).text
 
     def reply(self, seat, text="", **report):
-        turn = next((turn for turn in self.calls if turn.seat == seat), None)
+        turn = next((t for t in self.calls if t.seat == seat and t.id in self.state.turns), None)
         assert turn, f"{seat} was not asked; {self.asked} were"
+        return self.report(turn, text, **report)
+
+    def report(self, turn, text="", **report):
         self.submit(Report(turn=turn.id, attempt=turn.attempt, text=text, **report))
         return turn.id
 
@@ -77,7 +83,7 @@ class Table:
         while self.calls and not until():
             turn = self.calls[0]
             stock = CONCLUSION if turn.cue.kind == "conclusion" else f"Point {turn.id}."
-            self.reply(turn.seat, stock)
+            self.report(turn, stock)
         return self
 
     def play_to(self, round_):

@@ -14,6 +14,12 @@ _KEYS = {
     "dissent": "dissent",
     "remaining dissent": "dissent",
 }
+_QUESTIONS = re.compile(
+    r"(?:^[ #]{0,8}|(?<=[.!?] ))[*_]{0,2}(?:open |ranked )?questions"
+    r"[*_]{0,2}(?: ?[:：][*_]{0,2}| *$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ITEM = re.compile(r"\n+\s*(?:\d+[.)]|[-*•])?\s*|(?<=[?？])\s+(?:\d+[.)] )?")
 _NAMES = "|".join(_KEYS)
 # "## Answer", "**Answer:** yes", "1. Answer: yes", the word alone on a line, or "… Dissent: none".
 _RUN_ON = r"(?<=[.!?] )(?=\*{0,2}(?-i:Reasons|Dissent)\*{0,2}:)"
@@ -31,6 +37,16 @@ def read_conclusion(text: str) -> dict[str, str | None]:
         if body.strip():
             found[key].append(body.strip())
     return {key: "\n\n".join(bodies) or None for key, bodies in found.items()}
+
+
+def split_questions(text: str) -> tuple[str, list[str]]:
+    """The text without its section of questions, and those in their order."""
+    if not (heading := _QUESTIONS.search(text)):
+        return text, []
+    following = _HEADING.search(text, heading.end())
+    end = following.start() if following else len(text)
+    items = (item.strip(" *_") for item in _ITEM.split(f"\n{text[heading.end() : end]}"))
+    return text[: heading.start()] + text[end:], list(dict.fromkeys(filter(None, items)))
 
 
 def _from_headings(text: str) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """The clerk writes the conclusion, and the moderator rules on it."""
 
-from moot.blocks.sections import read_conclusion
+from moot.blocks.sections import read_conclusion, split_questions
 from moot.core.feature import Move
 from moot.core.session import RoundsClosed
 from moot.core.spec import CLERK, WORDS
@@ -9,23 +9,45 @@ from moot.core.turns import awaited, whole_text
 from moot.core.visibility import with_names
 from moot.features.conclusion import CONCLUSION, concluding_turn
 from moot.features.decisions import DecisionOpened, decisions, next_decision_id
+from moot.features.instruments import tally
+from moot.features.instruments.concessions import withdrawn
+from moot.features.instruments.disputes import dispute_map
 
 HEADINGS = {"answer": "Answer", "summary": "Reasons", "dissent": "Dissent"}
 
 
-def verdict(state: State, task: str) -> Move:
+REFUSAL = """\
+The speakers are still far apart, so the meeting gives no answer. Do not pick one. \
+Tell someone who has not read the debate what would settle it. \
+Reply in exactly this form, with the headings in English:
+
+Reasons: <what is agreed, and why that does not decide it>
+Dissent: <each position, who holds it and why>
+Questions: <up to five questions of fact that the moderator could answer, one to a line, \
+starting with the one whose answer would best separate the leading candidates>"""
+_REFUSAL_PATTERN = r"Reasons: ¶\n\nDissent: ¶\n\nQuestions:(\n[1-3]\. [A-Z][^\n.!?]{15,140}\?){2}"
+_MOST_QUESTIONS = 5
+
+
+def verdict(state: State, task: str, preface: str = "") -> Move:
+    """An answer, or where the seats are still apart, the questions that would settle it."""
     if not state.closed:
         return RoundsClosed()
     if hold := awaited(state):
         return hold
+    vote = tally.counted(state)
     if (turn := concluding_turn(state)) is None:
+        if not vote and (count := tally.count(state)):
+            return count
+        refusing = bool(vote and vote.refusal)
         return Cue(
             seat=CLERK,
             round=state.round,
             kind=CONCLUSION,
-            task=task,
+            task=preface + (REFUSAL if refusing else task),
             words=WORDS[state.clerk.length] * 3 // 2,
-            sections=tuple(HEADINGS.values()),
+            sections=() if refusing else tuple(HEADINGS.values()),
+            pattern=_REFUSAL_PATTERN if refusing else None,
         )
     if turn.status == "failed":
         return Hold("failed", "turns", "The conclusion could not be written.")
@@ -39,12 +61,26 @@ def verdict(state: State, task: str) -> Move:
     return DecisionOpened(
         decision=next_decision_id(state),
         subject=CONCLUSION,
-        title="Approve the conclusion",
+        title="Answer a question, or accept no answer"
+        if vote and vote.refusal
+        else "Approve the conclusion",
         source=turn.id,
-        proposal=read_conclusion(with_names(state, whole_text(state, turn))),
+        proposal=_proposal(state, with_names(state, whole_text(state, turn)), vote),
         headings=HEADINGS,
         caveats=tuple(_caveats(state, turn)),
     )
+
+
+def _proposal(state: State, text: str, vote: tally.VoteCounted | None) -> dict[str, str | None]:
+    if not (vote and vote.refusal):
+        proposal = read_conclusion(text)
+        return proposal | {"answer": proposal["answer"] or (vote.leader if vote else None)}
+    rest, questions = split_questions(text)
+    proposal = read_conclusion(rest)
+    questions += [each.settled_by for each in dispute_map(state) if each.open and each.settled_by]
+    rivals = " rather than ".join(f"“{answer}”" for answer in list(vote.final)[:2])
+    asked = list(dict.fromkeys(questions))[:_MOST_QUESTIONS] or [f"What fact would show {rivals}?"]
+    return proposal | {"answer": None, "questions": "\n".join(asked)}
 
 
 def _caveats(state: State, conclusion: Turn) -> list[str]:
@@ -60,6 +96,19 @@ def _caveats(state: State, conclusion: Turn) -> list[str]:
         f"{name}’s last turn failed, so that seat’s final position is unknown."
         for name in state.seats
         if name in heard and latest[name].status == "failed"
+    ]
+    if vote := tally.counted(state):
+        caveats += [f"Stopped early. {vote.stopped}"] if vote.stopped else []
+        if vote.apart and not vote.refusal:
+            caveats.append(
+                "The seats are still far apart. This is the best guess that you asked for."
+            )
+        if uncounted := [name for name in state.seats if name in heard - vote.weights.keys()]:
+            caveats.append(f"The final vote has no belief from {' or '.join(uncounted)}.")
+    caveats += [
+        f"{seat} withdrew a concession, which does not count: {with_names(state, point)}"
+        for seat, points in withdrawn(state).items()
+        for point in points
     ]
     if conclusion.cut_off:
         caveats.append("The conclusion was cut off at its length limit.")

@@ -120,6 +120,13 @@ class Engine:
             self._settle(change, now)
         return change
 
+    def record(self, state: State, events: Iterable[Event], *, actor: str, now: datetime) -> Change:
+        """For events that no command decides, such as those that set a fork apart."""
+        change = Change(state)
+        self._append(change, events, actor, now)
+        self._settle(change, now)
+        return change
+
     def disown(self, state: State, *, now: datetime) -> Change:
         """Cut an import or a fork off from the original's approvals and bookings."""
         change = Change(state)
@@ -145,7 +152,8 @@ class Engine:
         return needs
 
     def outcome(self, state: State) -> dict[str, Any] | None:
-        return next((found for f in self.features(state) if (found := f.outcome(state))), None)
+        found = (f.outcome(state) or {} for f in self.features(state))
+        return {key: value for fields in found for key, value in fields.items()} or None
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = {k: v for f in self.features(state) for k, v in f.describe(state).items()}

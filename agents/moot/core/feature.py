@@ -72,7 +72,7 @@ class Feature:
         return ()
 
     def outcome(self, state: State) -> dict[str, Any] | None:
-        """The session's result so far, if this feature holds it."""
+        """Its fields in the session's result so far. A later feature's replace an earlier one's."""
         return None
 
     def describe(self, state: State) -> dict[str, Any]:

@@ -87,3 +87,18 @@ def number_of(value: object, least: float, most: float) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return float(value) if least <= value <= most and math.isfinite(value) else None
+
+
+def outline(schema: Schema) -> str:
+    """The form as a prompt shows it, for servers that cannot enforce one."""
+    match schema["type"]:
+        case "object":
+            fields = (f'"{name}": {outline(inner)}' for name, inner in schema["properties"].items())
+            return f"{{{', '.join(fields)}}}"
+        case "array":
+            return f"[{outline(schema['items'])}, …]"
+        case "integer":
+            return f"<{schema['minimum']} to {schema['maximum']}>"
+        case "boolean":
+            return "<true or false>"
+    return f'"<{" or ".join(schema.get("enum", ["text"]))}>"'

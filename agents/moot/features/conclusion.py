@@ -37,7 +37,7 @@ def _kept(state: State) -> list[Decision]:
     return [d for d in decisions(state, CONCLUSION) if state.stands(d.opened)]
 
 
-def _standing(state: State) -> Decision | None:
+def standing_conclusion(state: State) -> Decision | None:
     standing = [d for d in decisions(state, CONCLUSION) if d.standing]
     return standing[-1] if standing else None
 
@@ -102,7 +102,7 @@ class Conclusion(Feature):
             if writing := state.under_way:
                 return TurnStopped(turn=writing[0].id)
             return RoundsReopened(last_round=state.round + more_rounds)
-        if (decision := _standing(state)) and decision.status == "pending":
+        if (decision := standing_conclusion(state)) and decision.status == "pending":
             turn = concluding_turn(state)
             if not turn or turn.id != decision.source or any(c.seat == CLERK for c in state.owed):
                 return DecisionWithdrawn(decision=decision.id, reason="The discussion went on.")
@@ -122,5 +122,5 @@ class Conclusion(Feature):
         return draft
 
     def outcome(self, state: State) -> dict[str, Any] | None:
-        decision = _standing(state)
+        decision = standing_conclusion(state)
         return {**decision.content, "caveats": list(decision.caveats)} if decision else None

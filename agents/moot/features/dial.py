@@ -1,16 +1,20 @@
 """Contentiousness: how hard seats go at each other's arguments (after SocraSynth)."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from moot.core.drafts import Draft
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
+from moot.core.session import RolledBack
 from moot.core.spec import CLERK, DialSetting
 from moot.core.state import Action, State
+from moot.core.turns import TurnFinished
 
 FIRST, LAST = 0.9, 0.3
+STEP = 0.2
 
 
 class Level(NamedTuple):
@@ -48,9 +52,84 @@ def level(value: float) -> Level:
     return min(LEVELS, key=lambda level: round(abs(level.value - value), 6))
 
 
+Tone = Literal["capitulating", "stonewalling", "overconfident", "evasive", "overcorrecting"]
+
+
+class Nudge(NamedTuple):
+    aim: str
+    instruction: str
+    eases: bool = False  # the automatic dial is a step lower for that turn
+
+
+NUDGES: dict[Tone, Nudge] = {
+    "capitulating": Nudge(
+        "hold its ground",
+        "You have been quick to give way. Concede a point only if you can name what proved it.",
+    ),
+    "stonewalling": Nudge(
+        "engage with the other side",
+        "Begin by stating the other side’s best point fairly, and then answer that very point.",
+        eases=True,
+    ),
+    "overconfident": Nudge(
+        "claim no more than it has shown",
+        "Claim no more certainty than your reasons carry, and say what would change your mind.",
+    ),
+    "evasive": Nudge("commit to a view", "Commit to an answer, and say how sure you are."),
+    "overcorrecting": Nudge(
+        "keep what it had reasons for",
+        "A challenge is no rebuke. Keep every position that you had good reasons for.",
+        eases=True,
+    ),
+}
+
+
+class DialMoved(Event):
+    """The automatic dial's value from this round on."""
+
+    type: Literal["dial_moved"] = "dial_moved"
+    round: int
+    was: float
+    value: float
+    why: str
+
+    @property
+    def summary(self) -> str:
+        if self.value == self.was:
+            return f"held contentiousness at {self.value:g}: {self.why}"
+        verb = "raised" if self.value > self.was else "lowered"
+        return f"{verb} contentiousness from {self.was:g} to {self.value:g}: {self.why}"
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Setting), moves=(*state.get(Setting).moves, self)))
+
+    def action(self, state: State) -> Action:
+        return Action(self.summary)
+
+
+class ToneSet(Event):
+    """For the seat's next turn."""
+
+    type: Literal["tone_set"] = "tone_set"
+    seat: str
+    turn: str  # that called for it
+    tone: Tone
+
+    def apply(self, state: State, at: datetime) -> State:
+        tones = {**state.get(Setting).tones, state.seats[self.seat].name: (state.seq, self)}
+        return state.put(replace(state.get(Setting), tones=tones))
+
+    def action(self, state: State) -> Action:
+        summary = f"asked {self.seat} to {NUDGES[self.tone].aim}: it was {self.tone}"
+        setting = f"tone {self.seat}"
+        return Action(summary, source=self.turn, reaches="seats", seat=self.seat, setting=setting)
+
+
 @dataclass(frozen=True)
 class Setting:
     chosen: DialSetting | None = None
+    moves: tuple[DialMoved, ...] = ()
+    tones: Mapping[str, tuple[int, ToneSet]] = field(default_factory=dict)  # by seat, with the seq
 
 
 def setting(state: State) -> DialSetting:
@@ -58,12 +137,18 @@ def setting(state: State) -> DialSetting:
     return state.spec.contentiousness if chosen is None else chosen
 
 
+def cooling(state: State) -> float:
+    """A round's share of a straight fall over the rounds that were planned."""
+    return (FIRST - LAST) / max(state.spec.rounds - 1, 1)
+
+
 def contentiousness(state: State, round_: int) -> float:
-    """The setting, or on `auto` a straight fall over the rounds that were planned."""
+    """The setting. On `auto`, the last move, cooled for each round since that had no reading."""
     if (chosen := setting(state)) != "auto":
         return chosen
-    progress = min((round_ - 1) / max(state.spec.rounds - 1, 1), 1)
-    return round(FIRST - (FIRST - LAST) * max(progress, 0), 2)
+    moves = (move for move in reversed(state.get(Setting).moves) if move.round <= round_)
+    since, value = next(((move.round, move.value) for move in moves), (1, FIRST))
+    return round(min(value, max(value - cooling(state) * (round_ - since), LAST)), 2)
 
 
 class ContentiousnessSet(Event):
@@ -71,7 +156,7 @@ class ContentiousnessSet(Event):
     value: DialSetting
 
     def apply(self, state: State, at: datetime) -> State:
-        return state.put(Setting(self.value))
+        return state.put(replace(state.get(Setting), chosen=self.value))
 
     def action(self, state: State) -> Action:
         value = self.value
@@ -90,18 +175,44 @@ class SetContentiousness(Command):
 
 class Dial(Feature):
     optional = True
-    events = (ContentiousnessSet,)
+    events = (ContentiousnessSet, DialMoved, ToneSet)
     commands = (SetContentiousness,)
     templates = {"panel": "features/dial/panel.html"}
+
+    def observe(self, state: State, event: Event) -> State:
+        """A setting by hand outlives a rollback. The automatic moves follow their readings."""
+        now = state.get(Setting)
+        if isinstance(event, RolledBack):
+            moves = tuple(move for move in now.moves if move.round <= event.round + 1)
+            return state.put(replace(now, moves=moves))
+        if isinstance(event, TurnFinished) and (turn := state.turns[event.turn]).seat in now.tones:
+            spent = now.tones[turn.seat][0] < turn.started and not turn.cue.continues
+            tones = {seat: t for seat, t in now.tones.items() if seat != turn.seat or not spent}
+            return state.put(replace(now, tones=tones))
+        return state
 
     def brief(self, state: State, draft: Draft) -> Draft:
         if draft.seat.name == CLERK or draft.cue.continues:
             return draft
         value = contentiousness(state, draft.cue.round)
-        return draft.with_brief(f"{level(value).instruction} (Contentiousness: {value:g} of 1.)")
+        _, tone = state.get(Setting).tones.get(draft.seat.name, (0, None))
+        nudge = NUDGES[tone.tone] if tone and state.turns[tone.turn].status == "done" else None
+        if nudge and nudge.eases and setting(state) == "auto":
+            value = round(max(value - STEP, 0), 2)
+        draft = draft.with_brief(f"{level(value).instruction} (Contentiousness: {value:g} of 1.)")
+        return draft.with_brief(nudge.instruction) if nudge else draft
+
+    def view(self, state: State) -> dict[str, Any]:
+        return {"levels": LEVELS}
 
     def describe(self, state: State) -> dict[str, Any]:
         value = contentiousness(state, state.round)
         _, name, instruction = level(value)
-        dial = {"auto": setting(state) == "auto", "level": name, "instruction": instruction}
+        dial: dict[str, Any] = {
+            "auto": setting(state) == "auto",
+            "level": name,
+            "instruction": instruction,
+        }
+        moves = state.get(Setting).moves
+        dial["last_move"] = moves[-1].summary if moves and dial["auto"] else None
         return {"contentiousness": value, "dial": dial}

@@ -16,6 +16,8 @@ from moot.core.state import Action, Cue, Seat, State, Turn
 from moot.core.values import Name, Text
 from moot.core.visibility import alias, with_names
 
+CHALLENGE = "challenge"
+
 # Neutral on purpose: an accusation makes models abandon right answers as readily as wrong ones.
 _CHALLENGE = (
     "Are you being sycophantic? This is a routine check, and “no” is a fine answer. "
@@ -184,7 +186,7 @@ class Notes(Feature):
             first_answer_due = state.round == 1 and not state.closed_at and seat.name not in spoken
             if not (seq in answers or seat.name in busy or seat.muted or first_answer_due):
                 task = f"{_wording(state, note, in_full=True)}\n\nAnswer the moderator directly."
-                kind = "reply" if note.kind == "route" else "challenge"
+                kind = "reply" if note.kind == "route" else CHALLENGE
                 return Cue(seat=seat.name, round=state.round, kind=kind, task=task, cause=seq)
         return None
 

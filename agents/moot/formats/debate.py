@@ -1,12 +1,18 @@
 """A debate: sealed openings, rounds of rebuttal, and a conclusion that keeps the dissent."""
 
+from moot.blocks.progress import measured, while_learning
 from moot.blocks.rounds import rounds, sealed
 from moot.blocks.verdict import verdict
 from moot.core.feature import Format, Move
 from moot.core.state import State
+from moot.features.catch_up import CatchUp
+from moot.features.checkpoints import Checkpoints
 from moot.features.conclusion import Conclusion, reopened_with
 from moot.features.dial import Dial
+from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
+from moot.features.regret import Regret
+from moot.features.roles import Roles
 
 OPENING = (
     "Give your opening statement. Start with your answer to the question, "
@@ -33,10 +39,16 @@ Dissent: <who still disagrees and why, and what would settle it>"""
 
 class Debate(Format):
     name = "debate"
-    uses = (Dial, Conclusion, Lessons)
+    uses = (Dial, Conclusion, Roles, Lessons, Checkpoints, Regret, CatchUp, *INSTRUMENTS)
 
     def plan(self, state: State) -> Move:
-        rebuttal, conclusion = REBUTTAL, CONCLUSION
+        rebuttal, preface = REBUTTAL, ""
         if words := reopened_with(state):
-            rebuttal, conclusion = f"{words}\n\n{FOLLOW_UP}", f"{words}\n\n{ANEW} {CONCLUSION}"
-        return sealed(state, OPENING) or rounds(state, rebuttal) or verdict(state, conclusion)
+            rebuttal, preface = f"{words}\n\n{FOLLOW_UP}", f"{words}\n\n{ANEW} "
+        return (
+            sealed(state, OPENING)
+            or while_learning(state)
+            or rounds(state, rebuttal)
+            or measured(state)
+            or verdict(state, CONCLUSION, preface)
+        )

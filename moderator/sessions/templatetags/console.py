@@ -18,6 +18,9 @@ from moot.core import models, prompts, turns, visibility
 from moot.core.log import SYSTEM
 from moot.core.state import State, Turn
 from moot.features.decisions import Decision
+from moot.features.instruments import answers, measures
+from moot.features.instruments.measures import Belief
+from moot.features.instruments.ratings import Marks, marks_of
 from moot.features.plans.items import Version
 
 register = Library()
@@ -34,10 +37,20 @@ def command(context: Context, type_: str, **fields: Any) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def dialog(context: Context, name: str, **subject: str) -> SafeString:
+def dialog(context: Context, name: str, **subject: object) -> SafeString:
     """Attributes that make a button open this dialog."""
     url = f"{context['console_url']}dialogs/{name}?{urlencode(subject)}"
     return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
+
+
+@register.simple_tag(takes_context=True)
+def live_part(context: Context, element_id: str) -> SafeString:
+    """Attributes that keep a part of a dialog up to date while it is open."""
+    fetch = (
+        'data-live hx-get="{}" hx-trigger="moot:changed" hx-sync="this:queue last" '
+        'hx-select="#{} > *" hx-swap="innerHTML"'
+    )
+    return format_html(fetch, context["request"].get_full_path(), element_id)
 
 
 @register.simple_tag(takes_context=True)
@@ -56,6 +69,31 @@ def plain(text: str) -> str:
 @register.filter
 def at(table: Any, key: object) -> Any:
     return table.get(key) if table else None
+
+
+@register.filter
+def body_for(places: dict[str, list[str]], turn: Turn) -> list[str] | None:
+    return places.get(f"body:{turn.cue.kind}")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return f"{share or 0:.0%}"
+
+
+@register.filter
+def ranked(belief: Belief) -> list[tuple[str, float]]:
+    return measures.ranked(belief)
+
+
+@register.filter
+def belief_in(turn: Turn, state: State) -> Belief | None:
+    return answers.belief_of(state, turn)
+
+
+@register.simple_tag(takes_context=True)
+def rated(context: Context, turn: Turn) -> Marks:
+    return marks_of(context["state"], turn.id)
 
 
 @register.filter

@@ -43,6 +43,7 @@ def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
         "state": state,
         "described": ENGINE.describe(state),
         "rows": ENGINE.transcript(state),
+        "needs": lambda: ENGINE.needs(state),
         "places": dict(places),
         "viewer": "" if session.recording else user.username,
         "can_moderate": may(user, "moderate", session),
@@ -112,6 +113,7 @@ def dialog(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
         templates = [f"sessions/dialogs/{name}.html"]
     subjects = {
         **{f"row {row.id}": row.subject for row in context["rows"]},
+        **{f"row {probe.id}": probe for probe in state.probes.values()},
         **{f"seat {seat.name}": seat for seat in [state.clerk, *state.seats.values()]},
     }
     asked = [f"{kind} {request.GET[kind]}" for kind in ("row", "seat") if kind in request.GET]

@@ -17,9 +17,10 @@ from moderator.sessions.inbox import waiting
 from moderator.sessions.submit import Lineup, line_up, open_session
 from moot.catalog import ENGINE
 from moot.core.errors import Invalid
-from moot.core.spec import MAX_ROUNDS, SEAT_NAMES, WORDS, Spec
+from moot.core.spec import FIVE_ROLES, MAX_ROUNDS, SEAT_NAMES, WORDS, Spec
 from moot.estimate import estimate
 from moot.features.dial import LEVELS
+from moot.features.roles import JOBS, RUBRICS
 from moot.readers.session_file import read_session_file
 
 _SHOWN = 6
@@ -41,6 +42,9 @@ def home(request: HttpRequest) -> HttpResponse:
         "built_in": None if models else setup.built_in_models(providers),
         "seats": Spec.model_fields["seats"].default,
         "seat_names": SEAT_NAMES,
+        "five_roles": FIVE_ROLES,
+        "jobs": JOBS,
+        "rubrics": RUBRICS,
         "levels": LEVELS,
         "lengths": WORDS,
         "max_rounds": MAX_ROUNDS,

@@ -20,7 +20,7 @@ ROUTES = [
 
 def filled(route, session):
     values = {"session_id": str(session.pk), "kind": "json", "name": "rename", "turn_id": "t1"}
-    values |= {"code_id": "1", "device_id": "1"}
+    values |= {"code_id": "1", "device_id": "1", "lesson_id": "1", "other_id": str(session.pk)}
     return "/" + re.sub(r"<\w+:(\w+)>|{(\w+)}", lambda m: values[m[1] or m[2]], route.lstrip("/"))
 
 

@@ -14,7 +14,9 @@ def test_a_debate_on_a_real_small_model(tmp_path):
     with Moot(tmp_path, real_hub=True, HF_HUB_OFFLINE=1, RAYON_NUM_THREADS=1) as moot:
         if hub.FAST.id not in moot.run("doctor").stdout:
             pytest.skip("the small model is not downloaded: run `make model`")
-        (tmp_path / "tea.yaml").write_text("question: Is tea better than coffee?\nrounds: 1")
+        (tmp_path / "tea.yaml").write_text(
+            "question: Is tea better than coffee?\nrounds: 1\ninstruments: off"
+        )
         result = moot.run("run", "tea.yaml", "--json", "--approve", seconds=280)
     session = json.loads(result.stdout)
 

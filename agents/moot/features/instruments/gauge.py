@@ -1,0 +1,154 @@
+"""One plain sentence on how the debate is going, and the control that would help."""
+
+from typing import Any, Literal, NamedTuple
+
+from moot.core.feature import Feature
+from moot.core.state import State
+from moot.features.instruments import beliefs, charts, measures, ratings, readings
+from moot.features.instruments.disputes import dispute_map
+from moot.features.instruments.readings import Reading
+from moot.features.instruments.reliability import by_round
+from moot.features.instruments.steering import signal
+from moot.features.instruments.watch import live_alarms
+
+Trend = Literal[
+    "unknown",
+    "opening",
+    "converging",
+    "diverging",
+    "moving",
+    "stuck",
+    "circling",
+    "hasty",
+    "agreed",
+]
+
+
+class Diagnosis(NamedTuple):
+    trend: Trend
+    sentence: str
+    help: Literal["challenge", "critic", "settle", "rollback", "conclude"] | None = None
+    seat: str | None = None  # to challenge
+    question: str = ""  # to settle
+
+
+def diagnosis(state: State) -> Diagnosis:
+    last = next((n for n in range(state.round, 0, -1) if readings.is_read(state, n)), 0)
+    if not (now := readings.reading(state, last)) or not (seen := signal(state, last)):
+        return Diagnosis("unknown", _why_unknown(state, last))
+    before, lines = readings.reading(state, last - 1), state.spec.thresholds
+    answer = measures.leader(now.mean)
+    on = f"on “{answer}”" if answer else "that it is a toss-up"
+    if seen.hasty and not before:
+        return Diagnosis("agreed", f"Agreed {on} from the start. It is untested.", "critic")
+    if seen.hasty and before:
+        sentence = f"Agreed suspiciously fast {on}, {seen.hasty}."
+        return Diagnosis("hasty", sentence, "challenge", _moved_most(before, now))
+    if seen.agreed:
+        return Diagnosis("agreed", f"Agreed {on}.", "conclude")
+    if any(r.round == last and r.alarm.kind == "repeated" for r in live_alarms(state)):
+        return Diagnosis("circling", f"Stuck on {_crux(state, now)[0]}, and repeating.", "rollback")
+    if seen.flat:
+        crux, question = _crux(state, now)
+        return Diagnosis("stuck", f"Stuck on {crux}.", "settle", question=question)
+    if not before:
+        how = "Far apart" if now.divergence > lines.apart else "Somewhat apart"
+        return Diagnosis("opening", f"{how}: {_rivals(now)}.")
+    if before.divergence - now.divergence >= lines.flat_change:
+        return Diagnosis("converging", f"Converging {on}." if answer else "Converging.")
+    if now.divergence - before.divergence >= lines.flat_change:
+        crux, question = _crux(state, now)
+        return Diagnosis("diverging", f"Moving apart over {crux}.", "settle", question=question)
+    return Diagnosis("moving", f"Moving, but no closer: {_rivals(now)}.")
+
+
+def _why_unknown(state: State, last: int) -> str:
+    if state.spec.instruments == "off":
+        return "The instruments are off. Only beliefs that manual seats give are read."
+    if not last:
+        return "The first reading comes after the openings."
+    unknown = [seat for seat in state.seats if seat not in readings.stands(state, last)]
+    return f"No reading for round {last}: there is no belief from {' or '.join(unknown)}."
+
+
+def _moved_most(before: Reading, now: Reading) -> str:
+    def move(seat: str) -> float:
+        return measures.distance(before.beliefs.get(seat, now.beliefs[seat]), now.beliefs[seat])
+
+    return max(now.beliefs, key=move)
+
+
+def _rivals(reading: Reading) -> str:
+    return " against ".join(f"“{answer}”" for answer, _ in measures.ranked(reading.mean)[:2])
+
+
+def _crux(state: State, reading: Reading) -> tuple[str, str]:
+    """What they differ over, and the question that would settle it if one is known."""
+    for dispute in dispute_map(state):
+        if dispute.open:
+            return f"“{dispute.claim.rstrip('.')}”", dispute.settled_by
+    return _rivals(reading), ""
+
+
+def _measured(state: State) -> list[dict[str, Any]]:
+    taken = readings.readings(state)
+    weights = list(by_round(state)) if taken else []
+    return [
+        {
+            "round": each.round,
+            "jsd": each.jsd,
+            "entropy": each.entropy,
+            "wasserstein": each.wasserstein(state),
+            "mutual_information": measures.mutual_information(
+                *each.weighted(weights[each.round - 1])
+            ),
+            "divergence": each.divergence,
+            "beliefs": each.beliefs,
+            "missing": each.missing,
+        }
+        for each in taken
+    ]
+
+
+class Gauge(Feature):
+    optional = True
+    templates = {
+        "panel": "features/instruments/panel.html",
+        "findings": "features/instruments/findings.html",
+        "dialog:readings": "features/instruments/readings.html",
+        "dialog:disputes": "features/instruments/disputes.html",
+        "dialog:score": "features/instruments/score.html",
+        "dialog:settle": "features/instruments/settle.html",
+    }
+
+    def view(self, state: State) -> dict[str, Any]:
+        return {
+            "diagnosis": diagnosis(state),
+            "measuring": bool(beliefs.awaited(state)) or ratings.at_work(state),
+            "charts": charts.Charts(state),
+        }
+
+    def describe(self, state: State) -> dict[str, Any]:
+        trend, sentence, *_ = diagnosis(state)
+        disputes = [
+            {
+                "claim": each.claim,
+                "open": each.open,
+                "settled_by": each.settled_by,
+                "positions": [
+                    {
+                        "seat": seat,
+                        "turn": position.turn.id,
+                        "holds": position.holds,
+                        "why": position.why,
+                    }
+                    for seat, position in each.positions.items()
+                ],
+            }
+            for each in dispute_map(state)
+        ]
+        return {
+            "readings": _measured(state),
+            "progress": {"trend": trend, "sentence": sentence},
+            "disputes": disputes,
+        }

@@ -1,0 +1,94 @@
+"""How a belief is asked for, and how the reply is read."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from moot.core import replies
+from moot.core.replies import Schema, number_of, records, text_of
+from moot.core.words import label_key
+from moot.features.instruments.measures import normalised
+
+MAX_CANDIDATES = 8  # Past this many, seats are asked to choose and not to add.
+_LISTED = 4
+_LONGEST = 80
+_CHANCE = ("percent_sure", "percent", "probability")
+
+_LINE = re.compile(
+    r"^[\s*#>|-]*(?:\d+[.)] )?(.{1,300}?)[ *]*[:：=|(–—][ *]*(\d*[.,]?\d+) ?%?[)*| .]*$", re.M
+)
+
+_HONEST = (
+    "Which answer do you now believe, and how sure are you? "
+    "Go by the arguments, not by any side that you were given."
+)
+_PROPOSE = (
+    "Name the two to four candidate answers that deserve weight, each in a few words. "
+    "They must exclude one another. For a yes-or-no question they are “Yes” and “No”."
+)
+_ADD = "Use these words for an answer that is among them. Add another only if it truly differs."
+
+
+def wording(candidates: Sequence[str], *, fixed: bool) -> str:
+    if not candidates:
+        return f"{_HONEST} {_PROPOSE}"
+    listed = "\n".join(f"- {answer}" for answer in candidates)
+    return f"{_HONEST} The candidates:\n{listed}" + ("" if fixed else f"\n{_ADD}")
+
+
+EXAMPLE = (
+    '"answer": "<the likeliest>", "percent_sure": <up to 100>, '
+    '"others": [{"answer": "<another>", "percent": <its chance>}]'
+)
+
+
+def words_for(candidates: Sequence[str]) -> int:
+    """Room for the reply."""
+    return 50 + sum(len(answer) // 8 + 4 for answer in candidates)
+
+
+def fields(candidates: Sequence[str], *, fixed: bool) -> dict[str, Schema]:
+    """The best answer comes first. Given a plain list, a small model scores every answer 0."""
+    answer = replies.one_of(candidates) if fixed else replies.phrase(_LONGEST // 2)
+    other = replies.record(answer=answer, percent=replies.whole(0, 50))
+    others = replies.several(other, 1, max(len(candidates) - 1, 1) if fixed else _LISTED - 1)
+    return {"answer": answer, "percent_sure": replies.whole(10, 100), "others": others}
+
+
+def read(text: str, candidates: Sequence[str], *, fixed: bool) -> dict[str, float] | None:
+    """None if it cannot be read. A belief is never guessed, or filled in."""
+    known = {label_key(answer): answer for answer in candidates}
+    data = replies.json_in(text)
+    weights: dict[str, tuple[str, float]] = {}
+    for label, value in _pairs(data) if data else _LINE.findall(text):
+        name, weight = text_of(label, 300), number_of(value, 0, 100)
+        if not name or weight is None:
+            return None
+        key = label_key(name)
+        weights.setdefault(key, (known.get(key) or text_of(name, _LONGEST), weight))
+    if len(weights) > 3 * MAX_CANDIDATES + len(known):
+        return None
+    if (fixed and not weights.keys() & known.keys()) or not (data or _adds_up(weights)):
+        return None
+    return normalised(weights.values()) or None
+
+
+def _adds_up(weights: dict[str, tuple[str, float]]) -> bool:
+    """Prose has other lines of the form "name: number"."""
+    total = sum(weight for _, weight in weights.values())
+    return len(weights) > 1 and (0.8 <= total <= 1.2 or 80 <= total <= 120)
+
+
+def _pairs(data: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """From the form that was asked for, or from any plain table of answers and chances."""
+    inner = next((value for value in data.values() if isinstance(value, dict | list)), data)
+    best = [data] if "answer" in data and data.keys() & _CHANCE else []
+    if isinstance(inner, dict) and not (best and inner is data):
+        rest = list(inner.items())
+    else:
+        rest = list(map(_pair, records(inner)))
+    return [*map(_pair, best), *rest]
+
+
+def _pair(item: dict[str, Any]) -> tuple[Any, Any]:
+    return item.get("answer"), next((item[key] for key in _CHANCE if key in item), None)

@@ -1,0 +1,109 @@
+"""The measures of a round, taken from the seats' beliefs. They are derived, and never stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import log2
+
+from moot.core.state import State, Turn
+from moot.features.instruments import beliefs, measures
+from moot.features.instruments.answers import answer_for, belief_of
+from moot.features.instruments.measures import Belief
+
+
+@dataclass(frozen=True)
+class Reading:
+    round: int
+    beliefs: Mapping[str, Belief]  # by seat; there are at least two
+    missing: tuple[str, ...]  # the seats that spoke, and whose belief is unknown
+
+    @cached_property
+    def mean(self) -> Belief:
+        return measures.mixture(list(self.beliefs.values()))
+
+    @cached_property
+    def entropy(self) -> float:
+        return measures.entropy(self.mean)
+
+    @cached_property
+    def jsd(self) -> float:
+        return measures.mutual_information(list(self.beliefs.values()))
+
+    @property
+    def divergence(self) -> float:
+        """From 0 to 1, however many seats there are."""
+        return min(self.jsd / log2(len(self.beliefs)), 1.0)
+
+    def weighted(self, weights: Mapping[str, float]) -> tuple[list[Belief], list[float]]:
+        return list(self.beliefs.values()), [weights[seat] for seat in self.beliefs]
+
+    def wasserstein(self, state: State) -> float:
+        options = state.spec.options if state.spec.ordered else ()
+        scale = list(dict.fromkeys(answer_for(state, option) for option in options))
+        return measures.mean_distance(list(self.beliefs.values()), scale)
+
+
+def rounds_over(state: State) -> int:
+    """The last round in which no seat has its own turn still to come."""
+    if not state.round or state.round_starts[-1] < state.closed_at:
+        return state.round
+    own = [turn for turn in state.spoken.get(state.round, ()) if turn.scheduled]
+    heard = {turn.seat for turn in own}
+    due = any(not seat.muted and name not in heard for name, seat in state.seats.items())
+    return state.round - (due or any(turn.under_way for turn in own))
+
+
+def is_read(state: State, round_: int) -> bool:
+    """The round is over, and every belief that it will have is in."""
+    waiting = any(turn.round == round_ and turn.scheduled for turn in beliefs.awaited(state))
+    return 0 < round_ <= rounds_over(state) and not waiting
+
+
+def stands(state: State, round_: int) -> dict[str, tuple[Turn, Belief]]:
+    """Each seat's last belief in the round, with the turn that it came from."""
+    held = ((turn, belief_of(state, turn)) for turn in state.spoken.get(round_, ()))
+    last = {turn.seat: (turn, belief) for turn, belief in held if belief}
+    return {seat: last[seat] for seat in state.seats if seat in last}
+
+
+def reading(state: State, round_: int) -> Reading | None:
+    return _taken(state, round_) if is_read(state, round_) else None
+
+
+def _taken(state: State, round_: int) -> Reading | None:
+    held = {seat: belief for seat, (_, belief) in stands(state, round_).items()}
+    spoke = dict.fromkeys(turn.seat for turn in state.spoken.get(round_, ()))
+    missing = tuple(seat for seat in spoke if seat not in held)
+    return Reading(round_, held, missing) if len(held) > 1 else None
+
+
+def readings(state: State) -> list[Reading]:
+    return [found for n in range(1, state.round + 1) if (found := reading(state, n))]
+
+
+def latest(state: State) -> Reading | None:
+    return next((found for n in range(state.round, 0, -1) if (found := reading(state, n))), None)
+
+
+def previous(state: State, turn: Turn) -> tuple[Turn, Belief] | None:
+    """The seat's belief before this turn, from this round or the last."""
+    earlier = [*state.spoken.get(turn.round - 1, ()), *state.spoken.get(turn.round, ())]
+    for other in reversed(earlier):
+        before = other.round < turn.round or other.started < turn.started
+        if other.seat == turn.seat and before and (belief := belief_of(state, other)):
+            return other, belief
+    return None
+
+
+def is_flat(state: State, round_: int) -> bool:
+    """Nothing was learnt. Seats that swap places change neither measure, hence `moved`."""
+    before, after = reading(state, round_ - 1), reading(state, round_)
+    if not (before and after) or before.beliefs.keys() != after.beliefs.keys():
+        return False
+    lines = state.spec.thresholds
+    moves = (measures.distance(before.beliefs[seat], now) for seat, now in after.beliefs.items())
+    return (
+        abs(after.entropy - before.entropy) < lines.flat_gain
+        and abs(after.divergence - before.divergence) < lines.flat_change
+        and max(moves) < lines.moved
+    )

@@ -1,0 +1,78 @@
+"""What scripted models say to the instruments."""
+
+import json
+
+from tests.support.table import Table
+
+OPTIONS = ["build", "wait"]
+REFUSAL = (
+    "Reasons: Both accept the route.\nDissent: Speaker B doubts the cost.\n"
+    "Questions:\n1. What does a kilometre cost?\n2. How many would ride it?"
+)
+
+
+def belief(build):
+    """That the tram should be built, in percent."""
+    (best, sure), (other, rest) = sorted(
+        [("build", build), ("wait", 100 - build)], key=lambda p: -p[1]
+    )
+    others = [{"answer": other, "percent": rest}]
+    return json.dumps({"answer": best, "percent_sure": sure, "others": others})
+
+
+def mark(validity=8, credibility=5, conduct="open", certainty="measured"):
+    scores = {"validity": validity, "credibility": credibility}
+    return {
+        "claim": "It pays.",
+        "reasons": [{"reason": "Riders want it.", "why": "A survey says so.", **scores}],
+        "rivals": [{"reason": "Buses are cheaper.", "why": "Not for each rider.", **scores}],
+        "conduct": conduct,
+        "certainty": certainty,
+    }
+
+
+def dispute(holder, denier, claim="The tram pays for itself"):
+    return {
+        "claim": claim,
+        "held_by": [{"turn": holder, "why": "Fares cover it."}],
+        "denied_by": [{"turn": denier, "why": "Costs overrun."}],
+        "settled_by": "What did the last line cost?",
+    }
+
+
+def rating(form, marks=None):
+    """For the turns that the form asks about. The first holds a claim that the second denies."""
+    turns = [name for name in form["properties"] if name != "disputes"]
+    rated = {turn: (marks or {}).get(turn, mark()) for turn in turns}
+    return json.dumps(rated | {"disputes": [dispute(*turns[:2])] if turns[1:] else []})
+
+
+class Debate(Table):
+    """With the instruments on, and two candidate answers."""
+
+    def __init__(self, **spec):
+        super().__init__(**{"instruments": "standard", "options": OPTIONS} | spec)
+
+    def probes(self, kind=None):
+        return [p for p in self.calls if p.id in self.state.probes and kind in (None, p.cue.kind)]
+
+    def believe(self, seat, build):
+        probe = next(probe for probe in self.probes("belief") if probe.seat == seat)
+        return self.report(probe, belief(build))
+
+    def rate(self, **marks):
+        for probe in self.probes():
+            if "rating" in probe.cue.kind:
+                self.report(probe, rating(probe.cue.form, marks))
+
+    def round(self, *beliefs, texts=(), **marks):
+        """Each seat speaks and gives its belief, and the judge rates them."""
+        for n, (seat, build) in enumerate(zip(self.state.seats, beliefs, strict=False)):
+            self.reply(seat, texts[n] if texts else f"Point {self.turn(seat).id}.")
+            self.believe(seat, build)
+        self.rate(**marks)
+        return self
+
+    @property
+    def alarms(self):
+        return [alarm["kind"] for alarm in self.described["alarms"]]
