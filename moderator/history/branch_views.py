@@ -32,8 +32,8 @@ router = Router()
 )
 def create_fork(request: HttpRequest, session_id: str) -> Status[dict[str, Any]]:
     """A new session from the end of a round. It is paused unless `start` is true."""
-    body, user = strict_json.loads(request.body), signed_in(request)
-    session = visible_session_or_404(user, session_id)
+    user = signed_in(request)
+    session, body = visible_session_or_404(user, session_id), strict_json.loads(request.body)
     change = branch_off(session, parse(Fork, body), actor=user)
     return Status(
         201, once(request, body, lambda: session_object(keep_branch(session, change, actor=user)))

@@ -34,6 +34,11 @@ addEventListener("scroll", () => {
   else if (!following && running()) jump.hidden = false;
 });
 
+// The result of some commands appears at the end, far from the control.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.successful && "follow" in detail.requestConfig.elt.dataset) following = true;
+});
+
 jump.addEventListener("click", () => {
   following = true;
   getSelection().removeAllRanges();

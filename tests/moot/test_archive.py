@@ -21,6 +21,8 @@ def kept(then, now):
     """`now`, less any keys that were added since."""
     if isinstance(then, dict) and isinstance(now, dict):
         return {key: kept(then[key], now[key]) for key in then}
+    if isinstance(then, float):  # The last digit of a logarithm depends on the platform.
+        return pytest.approx(now)
     if isinstance(then, list):
         return [kept(old, new) for old, new in zip(then, now, strict=True)]
     return now
@@ -35,7 +37,7 @@ def test_a_saved_log_opens_as_it_was(path):
     assert kept(saved["session"], ENGINE.describe(state)) == saved["session"]
     assert saved["requests"] == {
         turn.id: sha256(request_for(state, turn).text.encode()).hexdigest()[:16]
-        for turn in state.turns.values()
+        for turn in state.calls
     }
 
 

@@ -1,8 +1,9 @@
 """What scripted models say to the instruments."""
 
 import json
+import re
 
-from tests.support.table import Table
+from tests.support.table import CONCLUSION, Table
 
 OPTIONS = ["build", "wait"]
 REFUSAL = (
@@ -76,3 +77,46 @@ class Debate(Table):
     @property
     def alarms(self):
         return [alarm["kind"] for alarm in self.described["alarms"]]
+
+
+class Seats:
+    """A script for the loopback provider. Ben opens against, and then gives way to anything."""
+
+    def __init__(self):
+        self.builds = {"Ada": [90], "Ben": [5, 85]}  # by round; the last holds from then on
+        self.says, self.marks, self._heard = {}, {}, {}
+
+    def last(self, seat):
+        """The latest request for one of its turns."""
+        return self._heard[seat]
+
+    def __call__(self, call):
+        call.finish(self._probe(call) if call.form else self._turn(call))
+
+    def _turn(self, call):
+        self._heard[call.seat] = call.text
+        if call.seat == "Clerk":
+            return REFUSAL if "the meeting gives no answer" in call.text else CONCLUSION
+        if "Kept: <the point>" in call.text:
+            return "Withdrawn: That it pays.\nKept: The route.\nPosition: Against."
+        return _nth(self.says.get(call.seat, [f"{call.seat} makes a point."]), _turns_taken(call))
+
+    def _probe(self, call):
+        fields = call.form["properties"]
+        if "lesson" in fields:
+            return json.dumps({"lesson": "Cost it first.", "general": "Use base rates."})
+        if "answer" not in fields:
+            return rating(call.form, self.marks)
+        if "turn" in fields:
+            return belief(85 if "Speaker A said" in call.text else 5)
+        seat = "Ada" if call.text.startswith("You are Speaker A") else "Ben"
+        heard = re.findall(r"Speaker A said in round (\d+)", call.text)
+        return belief(_nth(self.builds[seat], int(heard[-1]) - 1 if heard else 0))
+
+
+def _turns_taken(call):
+    return sum(message["role"] == "assistant" for message in call.body["messages"])
+
+
+def _nth(items, n):
+    return items[min(n, len(items) - 1)]

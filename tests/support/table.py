@@ -1,8 +1,10 @@
 """The engine alone, with the test playing every model."""
 
 import json
+from copy import copy
 from datetime import UTC, datetime, timedelta
 
+from moot import forks
 from moot.archive import read_event
 from moot.catalog import ENGINE
 from moot.core.calls import Ask, Fault, Report
@@ -42,6 +44,15 @@ class Table:
 
     def do(self, type_, **fields):
         return self.submit(ENGINE.parse_command({"type": type_, **fields}), "chair")
+
+    def fork(self, **fields):
+        request, fork = forks.Fork(**fields), copy(self)
+        profiles = self._look_up(request.models.values())
+        change = forks.fork(
+            self.records, self.state, request, profiles=profiles, actor="chair", now=self.now
+        )
+        fork.state, fork.records = change.state, change.records
+        return fork
 
     @property
     def calls(self):

@@ -152,7 +152,7 @@ class Engine:
         return needs
 
     def outcome(self, state: State) -> dict[str, Any] | None:
-        found = (f.outcome(state) or {} for f in self.features(state))
+        found = (f.outcome(state) or {} for f in reversed(self.features(state)))
         return {key: value for fields in found for key, value in fields.items()} or None
 
     def describe(self, state: State) -> dict[str, Any]:

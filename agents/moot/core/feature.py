@@ -72,7 +72,7 @@ class Feature:
         return ()
 
     def outcome(self, state: State) -> dict[str, Any] | None:
-        """Its fields in the session's result so far. A later feature's replace an earlier one's."""
+        """Its fields in the session's result so far. Of two that give a field, the first wins."""
         return None
 
     def describe(self, state: State) -> dict[str, Any]:

@@ -149,7 +149,7 @@ class Action:
     text: str = ""
     quote: str = ""
     source: str | None = None  # the turn that it is about
-    reaches: Literal["nobody", "seats", "everyone", "own turn"] = "nobody"
+    reaches: Literal["nobody", "seats", "everyone", "own turn", "next round"] = "nobody"
     seat: str | None = None  # narrows `reaches` to one
     setting: str | None = None  # a later action on the same setting replaces it
     by: str | None = None  # the seat that did it, where the moderator did not

@@ -90,5 +90,5 @@ def _carries(turn: Turn, action: Action) -> bool:
     if action.reaches == "own turn":
         return turn.cue.cause == action.seq
     if action.seat:
-        return turn.seat == action.seat
+        return turn.seat == action.seat and (turn.scheduled or action.reaches != "next round")
     return action.reaches == "everyone" or turn.seat != CLERK

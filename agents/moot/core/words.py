@@ -16,7 +16,9 @@ _COMMON = frozenset(
     you your""".split()  # noqa: SIM905
 )
 _OUR_NUMBERS = re.compile(r"(?im)\bround \d+|^\W*\d+[.)] ")
-_EVIDENCE = re.compile(r"https?://[^\s)>]+|\d+(?:[.,]\d+)*|[“\"「][^”\"」\n]{12,300}[”\"」]")
+_EVIDENCE = re.compile(
+    r"https?://[^\s)>]+|(?<![A-Za-z\d])\d+(?:[.,]\d+)*|[“\"「][^”\"」\n]{12,300}[”\"」]"
+)
 
 
 def label_key(label: str) -> str:

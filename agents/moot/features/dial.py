@@ -108,7 +108,7 @@ class DialMoved(Event):
 
 
 class ToneSet(Event):
-    """For the seat's next turn."""
+    """For the seat's next turn in a round. It would bias a challenge."""
 
     type: Literal["tone_set"] = "tone_set"
     seat: str
@@ -122,7 +122,9 @@ class ToneSet(Event):
     def action(self, state: State) -> Action:
         summary = f"asked {self.seat} to {NUDGES[self.tone].aim}: it was {self.tone}"
         setting = f"tone {self.seat}"
-        return Action(summary, source=self.turn, reaches="seats", seat=self.seat, setting=setting)
+        return Action(
+            summary, source=self.turn, reaches="next round", seat=self.seat, setting=setting
+        )
 
 
 @dataclass(frozen=True)
@@ -186,7 +188,7 @@ class Dial(Feature):
             moves = tuple(move for move in now.moves if move.round <= event.round + 1)
             return state.put(replace(now, moves=moves))
         if isinstance(event, TurnFinished) and (turn := state.turns[event.turn]).seat in now.tones:
-            spent = now.tones[turn.seat][0] < turn.started and not turn.cue.continues
+            spent = now.tones[turn.seat][0] < turn.started and turn.scheduled
             tones = {seat: t for seat, t in now.tones.items() if seat != turn.seat or not spent}
             return state.put(replace(now, tones=tones))
         return state
@@ -196,7 +198,8 @@ class Dial(Feature):
             return draft
         value = contentiousness(state, draft.cue.round)
         _, tone = state.get(Setting).tones.get(draft.seat.name, (0, None))
-        nudge = NUDGES[tone.tone] if tone and state.turns[tone.turn].status == "done" else None
+        due = tone and draft.cue.cause is None and state.turns[tone.turn].status == "done"
+        nudge = NUDGES[tone.tone] if tone and due else None
         if nudge and nudge.eases and setting(state) == "auto":
             value = round(max(value - STEP, 0), 2)
         draft = draft.with_brief(f"{level(value).instruction} (Contentiousness: {value:g} of 1.)")
@@ -206,13 +209,13 @@ class Dial(Feature):
         return {"levels": LEVELS}
 
     def describe(self, state: State) -> dict[str, Any]:
-        value = contentiousness(state, state.round)
+        moves = state.get(Setting).moves
+        value = contentiousness(state, max(state.round, moves[-1].round if moves else 0))
         _, name, instruction = level(value)
         dial: dict[str, Any] = {
             "auto": setting(state) == "auto",
             "level": name,
             "instruction": instruction,
         }
-        moves = state.get(Setting).moves
         dial["last_move"] = moves[-1].summary if moves and dial["auto"] else None
         return {"contentiousness": value, "dial": dial}

@@ -63,7 +63,7 @@ def diagnosis(state: State) -> Diagnosis:
 
 
 def _why_unknown(state: State, last: int) -> str:
-    if state.spec.instruments == "off":
+    if state.spec.instruments == "off" and not readings.stands(state, last):
         return "The instruments are off. Only beliefs that manual seats give are read."
     if not last:
         return "The first reading comes after the openings."

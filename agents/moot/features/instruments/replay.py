@@ -200,7 +200,7 @@ class Replays(Instrument):
     events = (ReplayAsked, ReplaySampled, ReplayEnded)
     commands = (Replay,)
     templates = {
-        "turn": "features/instruments/replay_button.html",
+        "turn_last": "features/instruments/replay_button.html",
         "dialog:replay": "features/instruments/replay.html",
     }
 
