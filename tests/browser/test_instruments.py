@@ -112,7 +112,9 @@ def test_a_stuck_debate_stops_with_questions_and_goes_on_from_an_answer(debate, 
     expect(page.locator("#d2 .votes .stands li")).to_have_text(["Adabuild", "Benwait"])
     assert "What does a kilometre cost?\nMy answer: Nine million." in seats.last("Ben")
 
-    page.reload()
+    url = page.url
+    page.goto("about:blank")
+    page.goto(url)
     expect(page.locator("#catch-up")).to_be_in_viewport()
     expect(page.locator("#catch-up")).to_contain_text("The tram pays for itself")
     page.locator("#catch-up").get_by_role("link", name="Approve the conclusion").click()

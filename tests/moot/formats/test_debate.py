@@ -22,6 +22,10 @@ def test_a_debate_is_openings_then_rebuttals_then_a_conclusion():
         "summary": "Riders want it.",
         "dissent": "Ben doubts the cost.",
         "caveats": [],
+        "refusal": False,
+        "questions": [],
+        "opening_vote": None,
+        "final_vote": None,
     }
 
 
