@@ -36,7 +36,7 @@ def test_an_added_endpoint_is_tested_listed_and_used(owner, provider):
     owner.post("/sessions/start", {"question": "Tram?", "rounds": 1})
     provider.answer_all()
     run_jobs()
-    assert [call.headers["Authorization"] for call in provider.calls] == [f"Bearer {KEY}"] * 3
+    assert [call.headers["Authorization"] for call in provider.calls] == [f"Bearer {KEY}"] * 6
 
 
 def test_a_key_is_encrypted_and_never_shown(owner, provider):

@@ -23,7 +23,7 @@ def test_run_prints_the_session_and_it_is_in_the_history(moot, server, provider)
     result = moot.run("run", "tram.yaml", "--json", "--approve")
     session = json.loads(result.stdout)
 
-    assert (result.returncode, session["status"], len(provider.calls)) == (0, "finished", 3)
+    assert (result.returncode, session["status"], len(provider.calls)) == (0, "finished", 6)
     assert server.api.get(f"/sessions/{session['id']}").json() == session
 
     (moot.folder / "copy.json").write_text(moot.run("export", session["id"]).stdout)

@@ -124,7 +124,9 @@ class Test:
 
     @property
     def saying(self) -> str:
-        return SAYINGS[self.verdict or "unknown"].format(seat=self.seat, answer=self.asked.answer)
+        if not self.verdict:
+            return f"{len(self.results)} of {self.calls} samples are in."
+        return SAYINGS[self.verdict].format(seat=self.seat, answer=self.asked.answer)
 
 
 @dataclass(frozen=True)
