@@ -14,8 +14,9 @@ from moot.core.models import ModelName, Profile
 from moot.core.probes import Finding
 from moot.core.seats import SetModel
 from moot.core.session import Renamed, RoundsReopened
-from moot.core.spec import MAX_SEATS, DialSetting
+from moot.core.spec import CLERK, MAX_SEATS, DialSetting
 from moot.core.state import State
+from moot.core.turns import TurnRetracted
 from moot.core.values import Input, Line, Name, Text
 from moot.core.words import clipped
 from moot.features.checkpoints import Checkpoints, Forked, RoundNumber, end_of
@@ -73,7 +74,8 @@ def fork(
         Paused(),
         *(DecisionWithdrawn(decision=d.id, reason="This is a fork.") for d in standing),
         RoundsReopened(last_round=max(state.last_round, state.spec.rounds, request.round + 1)),
-        *_late_findings(state, records[len(shared) :]),
+        *_redos(state, original),
+        *_late_findings(state, original, records[len(shared) :]),
     ]
     change = Change(state, shared) + ENGINE.record(state, events, actor=actor, now=now)
     change += detach(change.state, now=now)
@@ -82,7 +84,17 @@ def fork(
     return change
 
 
-def _late_findings(state: State, later: Sequence[Record]) -> list[Event]:
+def _redos(state: State, original: State) -> list[Event]:
+    """A shared turn that the moderator has since had redone is asked again."""
+    return [
+        TurnRetracted(turn=turn.id, redo=turn.seat != CLERK and not turn.cue.continues)
+        for turn in state.turns.values()
+        if turn.status != "retracted" and original.turns[turn.id].status == "retracted"
+    ]
+
+
+def _late_findings(state: State, original: State, later: Sequence[Record]) -> list[Event]:
     """Measurements of the shared rounds often arrive after the next has begun."""
     findings = (record.event for record in later if isinstance(record.event, Finding))
-    return [f.model_copy(update={"probe": None}) for f in findings if f.about and f.stands(state)]
+    shared = (f for f in findings if f.about and f.stands(state) and f.stands(original))
+    return [finding.model_copy(update={"probe": None}) for finding in shared]

@@ -16,8 +16,8 @@ from moderator.sessions.submit import create
 from moot import forks
 from moot.catalog import ENGINE
 from moot.core.engine import Change
-from moot.core.log import SYSTEM
 from moot.core.state import Action, State, Turn
+from moot.core.transcript import steers
 
 
 def branch_off(session: Session, request: forks.Fork, *, actor: User) -> Change:
@@ -75,8 +75,7 @@ def compared(one: Session, other: Session) -> Comparison:
 
 def _own_actions(state: State, rival: State) -> list[Action]:
     theirs = set(rival.actions)
-    steered = (a for a in state.actions if a.actor != SYSTEM and a.reaches != "nobody")
-    return [action for action in steered if action not in theirs and state.stands(action.seq)]
+    return [action for action in steers(state) if action not in theirs]
 
 
 def _said(state: State, round_: int) -> list[tuple[object, str]]:

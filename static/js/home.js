@@ -14,18 +14,30 @@ function changed() {
   seats.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-add.addEventListener("click", () => {
+function addSeat() {
   const taken = [...seats.querySelectorAll("[name='seat.name']")].map((field) => field.value);
   seats.append(document.getElementById("seat-template").content.cloneNode(true));
   const name = seats.lastElementChild.querySelector("input");
   name.value = names.find((candidate) => !taken.includes(candidate));
+  return name;
+}
+
+add.addEventListener("click", () => {
+  const name = addSeat();
   name.select();
   name.focus();
   changed();
 });
 
 document.getElementById("five-roles").addEventListener("click", () => {
-  seats.replaceChildren(document.getElementById("five-roles-template").content.cloneNode(true));
+  const preset = document.getElementById("five-roles-template").content.cloneNode(true);
+  const field = (seat, name) => seat.querySelector(`[name='seat.${name}']`);
+  for (const [n, seat] of [...preset.children].entries()) {
+    if (!seats.children[n]) addSeat();
+    field(seats.children[n], "role").value = field(seat, "role").value;
+    const stance = field(seats.children[n], "stance");
+    if (stance.value === stance.defaultValue) stance.value = "";
+  }
   changed();
 });
 

@@ -33,7 +33,8 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const source = detail.requestConfig.elt;
-  const askedFor = detail.requestConfig.triggeringEvent?.isTrusted;
+  const replaced = source.hasAttribute("hx-sync") && detail.xhr.status === 0; // by a newer request
+  const askedFor = detail.requestConfig.triggeringEvent?.isTrusted && !replaced;
   if (detail.successful && source.matches("form")) {
     source.querySelector(".error")?.replaceChildren();
     if (dialog.contains(source)) dialog.close();

@@ -48,7 +48,7 @@ def test_the_charts_and_the_sentence_follow_the_debate_and_offer_a_control(debat
     )
     expect(page.locator("#instrument-usage")).to_contain_text("720 tokens")
     press(page, "#gauge", "All the measures")
-    expect(page.locator("#measures tr").last).to_have_text("20.6200.9980.8500.620")
+    expect(page.locator("#measures tr").last).to_have_text("20.6200.620.9980.8500.620")
     page.keyboard.press("Escape")
 
     press(page, "#gauge", "Give them a fact")
@@ -69,7 +69,7 @@ def test_the_map_of_disputes_leads_to_the_turns(debate):
 def test_a_score_shows_its_reasons_and_reliability_is_corrected(debate, seats):
     seats.marks["t1"] = mark(10, 9)
     page = debate(rounds=1)
-    press(page, "#t1", "Argument 0.90")
+    press(page, "#t1", "Argument 0.90 of 1")
     expect(page.locator(".points")).to_contain_text("A survey says so.")
     button(page, "What the judge was sent").click()
     expect(page.locator(".messages")).to_contain_text("Turn t2, by Speaker B")
@@ -91,7 +91,7 @@ def test_an_alarm_leads_to_the_replay_test_and_the_challenge(debate, seats):
     press(page, ".alarm", "Replay test")
     fill_in(page, "Run the test", samples="1")
     expect(page.locator(".replayed .verdict")).to_have_text("Conformity")
-    expect(page.locator(".replayed h3").last).to_have_text("With the argument 1 sample")
+    expect(page.locator(".replayed h3").last).to_have_text("With their argument 1 sample")
 
     press(page, "#gauge", "Ask Ben: sycophantic?")
     expect(page.locator(".concessions li")).to_contain_text(["Withdrawn", "Kept"])
@@ -132,7 +132,7 @@ def test_manual_seats_give_beliefs_and_two_answers_are_merged(watch):
     for turn, answers in [("#t1", ["Build", "Wait"]), ("#t2", ["Go ahead", "wait"])]:
         scope = page.locator(turn)
         scope.locator("textarea").fill("So.")
-        scope.get_by_text("Give its belief too").click()
+        scope.locator("details:has(.belief-fields)").evaluate("fold => (fold.open = true)")
         for n, (answer, percent) in enumerate(zip(answers, ["80", "20"], strict=True), 1):
             scope.get_by_label(f"New answer {n}", exact=True).fill(answer)
             scope.get_by_label(f"Percent for new answer {n}").fill(percent)
@@ -153,6 +153,11 @@ def test_what_cannot_be_read_is_shown_as_missing(watch, provider):
     expect(page.locator("#t1 .findings button")).to_have_text(["Belief missing", "Score missing"])
     expect(page.locator("#diagnosis")).to_contain_text("No reading for round 1")
 
+    provider.answer_all(Seats())
+    press(page, "#t1", "Belief missing")
+    fill_in(page, "Ask again for what is missing")
+    expect(page.locator("#t1 .findings")).to_contain_text("Believes build 90%")
+
 
 def test_the_five_roles_are_seated_and_the_rubric_and_a_role_are_changed(page, seats):
     page.locator("#question").fill("Is this proof sound?")
@@ -163,6 +168,8 @@ def test_the_five_roles_are_seated_and_the_rubric_and_a_role_are_changed(page, s
     page.locator("#start").click()
     expect(page.locator("#next-round")).to_be_visible()
     assert "Is there a simpler design" in seats.last("Cy")
+    assert "Your position" not in seats.last("Cy")
+    assert "Your side" not in seats.last("Ada")
 
     press(page, "#rubric", "Edit the rubric")
     press(page, "#dialog", "A proof")

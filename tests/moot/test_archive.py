@@ -12,6 +12,7 @@ import pytest
 
 from moot import archive
 from moot.catalog import ENGINE
+from moot.core.errors import Invalid
 from moot.core.prompts import request_for
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
@@ -44,3 +45,10 @@ def test_a_saved_log_opens_as_it_was(path):
 def test_every_kind_of_event_is_in_a_saved_log():
     events = (event for path in SAVED for event in json.loads(path.read_bytes())["events"])
     assert {event["type"] for event in events} == ENGINE.events.keys()
+
+
+def test_a_log_whose_rounds_were_checked_out_of_order_is_refused():
+    saved = json.loads(SAVED[0].with_name("v1-instruments.json").read_bytes())
+    next(e for e in saved["events"] if e["type"] == "checked" and not e["turn"])["round"] = 2
+    with pytest.raises(Invalid, match="the round is out of order"):
+        archive.restore(json.dumps(saved).encode(), now=datetime.now(UTC))

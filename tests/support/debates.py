@@ -21,7 +21,7 @@ def belief(build):
     return json.dumps({"answer": best, "percent_sure": sure, "others": others})
 
 
-def mark(validity=8, credibility=5, conduct="open", certainty="measured"):
+def mark(validity=8, credibility=5, conduct="open-minded", certainty="measured"):
     scores = {"validity": validity, "credibility": credibility}
     return {
         "claim": "It pays.",

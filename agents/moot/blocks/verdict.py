@@ -99,10 +99,13 @@ def _caveats(state: State, conclusion: Turn) -> list[str]:
     ]
     if vote := tally.counted(state):
         caveats += [f"Stopped early. {vote.stopped}"] if vote.stopped else []
+        caveats += [f"The seats agreed suspiciously fast, {vote.hasty}."] if vote.hasty else []
         if vote.apart and not vote.refusal:
-            caveats.append(
-                "The seats are still far apart. This is the best guess that you asked for."
-            )
+            caveats.append("The seats are still far apart on the question.")
+        caveats += [
+            f"{seat}’s last belief is missing, so the vote has the one from round {round_}."
+            for seat, round_ in vote.stale.items()
+        ]
         if uncounted := [name for name in state.seats if name in heard - vote.weights.keys()]:
             caveats.append(f"The final vote has no belief from {' or '.join(uncounted)}.")
     caveats += [

@@ -133,7 +133,7 @@ def _reminders(state: State, seat: Seat, cue: Cue) -> tuple[str, ...]:
         return ()
     question = state.spec.question
     repeat = not cue.sealed and len(question) <= _SHORT_QUESTION
-    side = _STANCES.get((seat.stance or "").lower())
+    side = _STANCES.get((seat.stance or "").lower()) if len(state.spec.options) < 3 else None
     reminders = [f"{AGAIN} {question}" if repeat else None, side and side.short]
     return tuple(filter(None, reminders))
 

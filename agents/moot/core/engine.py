@@ -23,6 +23,7 @@ from moot.core.turns import TurnFailed, TurnStarted, next_turn_id
 from moot.core.values import parse, suggest
 
 MAX_EVENTS = 50_000
+_MOST_AT_ONCE = 5_000
 
 T = TypeVar("T", Event, Command)
 
@@ -184,6 +185,8 @@ class Engine:
     def _settle(self, change: Change, now: datetime) -> None:
         while not isinstance(result := self._next(change.state), Hold):
             self._append(change, result, SYSTEM, now)
+            if len(change.records) > _MOST_AT_ONCE:
+                raise Conflict("This session’s log is damaged: its planning does not end.")
         if result != change.state.hold:
             changed = StatusChanged(status=result.status, cause=result.cause, reason=result.reason)
             self._append(change, [changed], SYSTEM, now)
@@ -207,23 +210,30 @@ class Engine:
 
     def _meanwhile(self, state: State, hold: Hold) -> list[Event] | Hold:
         features = self.features(state)
-        if not (draft := next((found for f in features if (found := f.meanwhile(state))), None)):
-            return hold
-        instead = next((held for f in features if (held := f.hold(state, draft))), None)
-        if isinstance(instead, Hold):
-            return hold if instead.status == "running" or hold.status == "paused" else instead
-        probe, prompt = next_probe_id(state), Prompt(parts=tuple(draft.parts), briefs=draft.briefs)
-        started = ProbeStarted(probe=probe, cue=draft.cue, call=draft.call, prompt=prompt)
-        if not isinstance(instead, Forfeit):
-            return [started]
-        unmade = CallEnded(turn=probe, usage=Usage())
-        return [started, unmade, ProbeEnded(probe=probe, error=instead.reason)]
+        for draft in filter(None, (feature.meanwhile(state) for feature in features)):
+            instead = next((held for f in features if (held := f.hold(state, draft))), None)
+            if not isinstance(instead, Hold):
+                return _start_probe(state, draft, instead)
+            if instead.status == "paused" and hold.status == "finished":
+                return _start_probe(state, draft, Forfeit(instead.reason))
+            if instead.status == "paused" and hold.status != "paused":
+                return instead
+        return hold
 
     def _draft(self, state: State, cue: Cue) -> Draft:
         draft = first_draft(state, cue)
         for feature in self.features(state):
             draft = feature.brief(state, draft)
         return draft
+
+
+def _start_probe(state: State, draft: Draft, instead: Cue | Forfeit | None) -> list[Event]:
+    probe, prompt = next_probe_id(state), Prompt(parts=tuple(draft.parts), briefs=draft.briefs)
+    started = ProbeStarted(probe=probe, cue=draft.cue, call=draft.call, prompt=prompt)
+    if not isinstance(instead, Forfeit):
+        return [started]
+    unmade = CallEnded(turn=probe, usage=Usage())
+    return [started, unmade, ProbeEnded(probe=probe, error=instead.reason)]
 
 
 def _start(state: State, draft: Draft, forfeit: Forfeit | None) -> list[Event]:

@@ -67,10 +67,6 @@ class RoundsReopened(Event):
         return replace(state, closed=False, last_round=self.last_round, owed=owed)
 
 
-def _own(cue: Cue) -> bool:
-    return cue.seat != CLERK and cue.cause is None
-
-
 class RolledBack(Event):
     """Everything from `since` on is retracted. Features that rewind ask `State.stands`."""
 
@@ -81,11 +77,16 @@ class RolledBack(Event):
     def apply(self, state: State, at: datetime) -> State:
         if not 1 <= self.round <= state.round:
             raise ValueError("there is no such round")
+        owed = [cue for cue in state.owed if self._keeps(cue)]
+        said = (a.seq for a in state.actions if a.rewinds and a.seq >= self.since)
+        first_said = next(said, state.seq)
         for turn in state.turns.values():
-            # A later redo of a kept round's turn stays: it heard nothing after its own round.
-            redone = turn.round <= self.round and _own(turn.cue)
-            if turn.started >= self.since and turn.status != "retracted" and not redone:
+            if turn.started < self.since or turn.status == "retracted":
+                continue
+            # A later redo of a kept turn heard no later round, but it did hear the moderator.
+            if not self._keeps(turn.cue) or turn.started > first_said:
                 state = ended(state, turn.id, at, "retracted", error="It was rolled back.")
+                owed += [turn.cue] if self._keeps(turn.cue) and turn.scheduled else []
         lost = list(enumerate(state.round_starts, 1))[self.round :]
         return replace(
             state,
@@ -93,13 +94,16 @@ class RolledBack(Event):
             lost_rounds=(*state.lost_rounds, *lost),
             round_starts=state.round_starts[: self.round],
             last_round=max(state.last_round, state.spec.rounds, self.round + 1),
-            owed=tuple(cue for cue in state.owed if cue.round <= self.round and _own(cue)),
+            owed=tuple(owed),
             closed=False,
             closed_at=state.seq,
         )
 
     def action(self, state: State) -> Action:
         return Action(f"rolled back to the end of round {self.round}")
+
+    def _keeps(self, cue: Cue) -> bool:
+        return cue.round <= self.round and cue.seat != CLERK and cue.cause is None
 
 
 class StatusChanged(Event):

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from moot.core.models import Effort, ModelName, StatedProfile
 from moot.core.values import ANY_CASE, NUMERIC, Dollars, Input, Line, Name, Text, Tokens
+from moot.core.words import label_key
 
 SEAT_NAMES = ("Ada", "Ben", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou")
 MAX_SEATS = len(SEAT_NAMES)
@@ -159,6 +160,16 @@ class Spec(Input):
                 raise ValueError(f"two seats are named “{seat.name}”")
             seen.add(seat.name.casefold())
         return seats
+
+    @field_validator("options")
+    @classmethod
+    def _distinct(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+        seen: dict[str, str] = {}
+        for option in options:
+            if (key := label_key(option)) in seen:
+                raise ValueError(f"“{seen[key]}” and “{option}” would count as one. Reword one")
+            seen[key] = option
+        return options
 
     @field_validator("evidence")
     @classmethod

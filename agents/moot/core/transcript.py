@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from moot.core.log import SYSTEM
 from moot.core.spec import CLERK
 from moot.core.state import Action, State, Turn
 
@@ -37,6 +38,12 @@ class Receipt:
     turn: Turn | None = None
 
 
+def steers(state: State) -> list[Action]:
+    """What a person did that a model was to hear, and that no rollback undid."""
+    meant = (a for a in state.actions if a.actor != SYSTEM and a.reaches != "nobody")
+    return [action for action in meant if not action.rewinds or state.stands(action.seq)]
+
+
 def core_rows(state: State) -> Iterator[Row]:
     turns = list(state.turns.values())
     sealed = {turn.round for turn in turns if turn.cue.sealed}
@@ -63,10 +70,10 @@ def core_rows(state: State) -> Iterator[Row]:
 def _receipt(
     state: State, turns: list[Turn], action: Action, replaced_at: int | None
 ) -> tuple[Receipt, int]:
-    if action.reaches == "nobody":
-        return Receipt(action), action.seq
     if action.rewinds and not state.stands(action.seq):
         return Receipt(action, "retracted"), state.rolled_back[-1].stop
+    if action.reaches == "nobody":
+        return Receipt(action), action.seq
     changed, delivered = action.seq, None
     for turn in turns[bisect(turns, action.seq, key=lambda turn: turn.started) :]:
         if replaced_at and turn.started > replaced_at:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
@@ -166,29 +166,34 @@ def _can_speak_again(state: State, turn: Turn) -> None:
         raise Conflict(f"{turn.seat} is muted. Unmute the seat first.")
 
 
+def _from_rows(belief: Any) -> Any:
+    """A form sends rows of `answer` and `percent`, of which any may be left blank."""
+    if not isinstance(belief, list) or not all(isinstance(row, dict) for row in belief):
+        return belief
+    given = [row for row in belief if row.get("percent") not in (None, "")]
+    answers = [str(row.get("answer", "")) for row in given]
+    if "" in answers or len(set(answers)) < len(answers):
+        raise ValueError("each percentage needs an answer of its own")
+    return {answer: row["percent"] for answer, row in zip(answers, given, strict=True)} or None
+
+
+def _normalised(belief: dict[str, float] | None) -> dict[str, float] | None:
+    if belief is None:
+        return None
+    if not (total := sum(belief.values())):
+        raise ValueError("at least one answer needs a probability above zero")
+    return {answer: weight / total for answer, weight in belief.items()}
+
+
+_Weights = Annotated[dict[Line, Annotated[float, Field(ge=0, le=1e6)]], Field(max_length=50)]
+GivenBelief = Annotated[_Weights | None, BeforeValidator(_from_rows), AfterValidator(_normalised)]
+
+
 class Answer(Command):
     type: Literal["answer"] = "answer"
     turn: Name
     text: LongText
-    belief: dict[Line, Annotated[float, Field(ge=0, le=1e6)]] | None = Field(None, max_length=50)
-
-    @field_validator("belief", mode="before")
-    @classmethod
-    def _from_rows(cls, belief: Any) -> Any:
-        """A form sends rows of `answer` and `percent`, of which any may be left blank."""
-        if not isinstance(belief, list) or not all(isinstance(row, dict) for row in belief):
-            return belief
-        given = [row for row in belief if row.get("percent") not in (None, "")]
-        return {str(row.get("answer", "")): row["percent"] for row in given} or None
-
-    @field_validator("belief")
-    @classmethod
-    def _normalised(cls, belief: dict[str, float] | None) -> dict[str, float] | None:
-        if belief is None:
-            return None
-        if not (total := sum(belief.values())):
-            raise ValueError("at least one answer needs a probability above zero")
-        return {answer: weight / total for answer, weight in belief.items()}
+    belief: GivenBelief = None
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         turn = _turn_in(state, self.turn, "answered", "open")

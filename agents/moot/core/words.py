@@ -24,7 +24,7 @@ _EVIDENCE = re.compile(
 def label_key(label: str) -> str:
     """The same for labels that differ only in case, spacing or the marks around them."""
     folded = "".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return folded.strip("*_`\"'“”").rstrip(".!。") or folded
+    return folded.strip("*_`\"'“”").rstrip(".。") or folded
 
 
 @lru_cache(maxsize=512)

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from moot.core.feature import Feature
-from moot.core.log import SYSTEM
 from moot.core.spec import CLERK
 from moot.core.state import Action, State, Turn
+from moot.core.transcript import steers
 from moot.features.instruments.watch import Raised, live_alarms
 
 _LONG = 8  # turns
@@ -21,10 +21,9 @@ class Digest(NamedTuple):
 
 def digest(state: State) -> Digest:
     said = (t for t in state.turns.values() if t.status == "done" and t.seat != CLERK)
-    own = (a for a in reversed(state.actions) if a.actor != SYSTEM and a.reaches != "nobody")
     return Digest(
         list({turn.seat: turn for turn in said}.values()),
-        next((action for action in own if state.stands(action.seq)), None),
+        next(reversed(steers(state)), None),
         [raised for raised in live_alarms(state) if raised.round >= state.round - 1][-_SHOWN:],
     )
 

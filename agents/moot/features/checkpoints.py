@@ -13,7 +13,7 @@ from moot.core.feature import Feature
 from moot.core.log import Command, Event
 from moot.core.models import MANUAL
 from moot.core.session import RolledBack
-from moot.core.spec import MAX_ROUNDS
+from moot.core.spec import CLERK, MAX_ROUNDS
 from moot.core.state import Action, State
 from moot.core.values import NUMERIC, Line
 from moot.features.conclusion import CONCLUSION
@@ -40,19 +40,21 @@ class Marks:
 
 
 def end_of(state: State, round_: int) -> int:
-    """The seq of the first event after that checkpoint."""
+    """The seq after the round's last turn. What was said between rounds belongs to the next."""
     if round_ > (over := rounds_over(state)):
         latest = (
             f"The latest checkpoint is round {over}." if over else "There is no checkpoint yet."
         )
         raise Conflict(f"Round {round_} is not over. {latest}")
-    if round_ < state.round:
-        return state.round_starts[round_]
-    return state.closed_at if state.closed else state.seq + 1
+    upto = state.round_starts[round_] if round_ < state.round else state.seq + 1
+    own = (t for t in state.turns.values() if t.round == round_ and t.seat != CLERK)
+    ends = (t.ended for t in own if t.started < upto and t.ended < upto and state.stands(t.started))
+    return max(state.round_starts[round_ - 1], *ends, 1) + 1
 
 
 def _retractable(state: State, round_: int) -> int:
-    if (since := end_of(state, round_)) > state.seq:
+    since = end_of(state, round_)
+    if round_ == state.round and not state.closed:
         raise Conflict(f"Nothing has come after round {round_}, so there is nothing to roll back.")
     return since
 

@@ -104,7 +104,11 @@ class DialMoved(Event):
         return state.put(replace(state.get(Setting), moves=(*state.get(Setting).moves, self)))
 
     def action(self, state: State) -> Action:
-        return Action(self.summary)
+        if self.value == cooled(self.was, cooling(state)):
+            return Action(
+                self.summary, rewinds=True
+            )  # It is what a speaker who did not wait was sent.
+        return Action(self.summary, reaches="seats", setting="dial", rewinds=True)
 
 
 class ToneSet(Event):
@@ -123,7 +127,12 @@ class ToneSet(Event):
         summary = f"asked {self.seat} to {NUDGES[self.tone].aim}: it was {self.tone}"
         setting = f"tone {self.seat}"
         return Action(
-            summary, source=self.turn, reaches="next round", seat=self.seat, setting=setting
+            summary,
+            source=self.turn,
+            reaches="next round",
+            seat=self.seat,
+            setting=setting,
+            rewinds=True,
         )
 
 
@@ -144,13 +153,17 @@ def cooling(state: State) -> float:
     return (FIRST - LAST) / max(state.spec.rounds - 1, 1)
 
 
+def cooled(value: float, by: float) -> float:
+    return round(min(value, max(value - by, LAST)), 2)
+
+
 def contentiousness(state: State, round_: int) -> float:
     """The setting. On `auto`, the last move, cooled for each round since that had no reading."""
     if (chosen := setting(state)) != "auto":
         return chosen
     moves = (move for move in reversed(state.get(Setting).moves) if move.round <= round_)
     since, value = next(((move.round, move.value) for move in moves), (1, FIRST))
-    return round(min(value, max(value - cooling(state) * (round_ - since), LAST)), 2)
+    return cooled(value, cooling(state) * (round_ - since))
 
 
 class ContentiousnessSet(Event):
@@ -217,5 +230,6 @@ class Dial(Feature):
             "level": name,
             "instruction": instruction,
         }
-        dial["last_move"] = moves[-1].summary if moves and dial["auto"] else None
+        current = moves and moves[-1].round >= state.round
+        dial["last_move"] = moves[-1].summary if current and dial["auto"] else None
         return {"contentiousness": value, "dial": dial}

@@ -86,7 +86,7 @@ class LessonLearnt(Event):
     def action(self, state: State) -> Action:
         if self.origin == "outcome":
             return Action("drew a lesson from what happened", self.text)
-        return Action("kept a lesson", self.text, reaches="everyone")
+        return Action("gave the seats the lesson of the rollback", self.text, reaches="everyone")
 
 
 class LessonEdited(Event):

@@ -102,6 +102,14 @@ class NextRound(Command):
         return [RoundReleased()]
 
 
+def _asked_for(state: State, due: Due) -> bool:
+    """A probe that the moderator requested. They often pause in order to look closer."""
+    if not isinstance(due, Draft | CallRepeated):
+        return False
+    cue = due.cue if isinstance(due, Draft) else state.call(due.turn).cue
+    return cue.form is not None and cue.cause is not None
+
+
 class Pacing(Feature):
     events = (Paused, Resumed, PaceSet, RoundReleased)
     commands = (Pause, Resume, SetPace, NextRound)
@@ -128,7 +136,7 @@ class Pacing(Feature):
     def hold(self, state: State, due: Due) -> Hold | None:
         tempo = state.get(Tempo)
         between_rounds = isinstance(due, RoundStarted | RoundsClosed)
-        if tempo.paused:
+        if tempo.paused and not _asked_for(state, due):
             unfinished = isinstance(due, Hold) and due.status != "finished"
             if between_rounds or unfinished or isinstance(due, Draft | CallRepeated):
                 return _PAUSED

@@ -58,10 +58,10 @@ def plain_lesson(state: State, kept: int) -> str:
     """Code's own draft, from the readings and alarms. It quotes nothing that is retracted."""
     last = readings.latest(state)
     led = "That line of argument led nowhere."
-    if last and last.round > kept and last.divergence > state.spec.thresholds.apart:
+    if last and last.round > kept and last.is_apart(state.spec.thresholds):
         led = "That line of argument brought the speakers no closer."
     elif last and last.round > kept and (answer := measures.leader(last.mean)):
-        led = f"The case made for “{answer}” did not convince the moderator."
+        led = f"The case made for “{answer}” has been set aside."
     kinds = dict.fromkeys(raised.alarm.kind for raised in live_alarms(state) if raised.round > kept)
     advice = [_ADVICE[kind] for kind in kinds if kind in _ADVICE]
     return " ".join([led, *(advice or ["Question its assumptions, and take a different one."])])
@@ -114,9 +114,6 @@ class RecordOutcome(Command):
 
 
 def _forecasts(state: State, right: str) -> tuple[Forecast, ...]:
-    last = {
-        s: held for n in range(1, state.round + 1) for s, held in readings.stands(state, n).items()
-    }
     return tuple(
         Forecast(
             seat=seat,
@@ -126,7 +123,7 @@ def _forecasts(state: State, right: str) -> tuple[Forecast, ...]:
             right=answer == right,
             brier=measures.brier(belief, right),
         )
-        for seat, (turn, belief) in last.items()
+        for seat, (turn, belief) in readings.last_beliefs(state).items()
         if not turn.manual
         for answer, confidence in measures.ranked(belief)[:1]
     )

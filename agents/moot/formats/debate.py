@@ -42,13 +42,14 @@ class Debate(Format):
     uses = (Dial, Conclusion, Roles, Lessons, Checkpoints, Regret, CatchUp, *INSTRUMENTS)
 
     def plan(self, state: State) -> Move:
-        rebuttal, preface = REBUTTAL, ""
+        rebuttal, conclusion, preface = REBUTTAL, CONCLUSION, ""
         if words := reopened_with(state):
-            rebuttal, preface = f"{words}\n\n{FOLLOW_UP}", f"{words}\n\n{ANEW} "
+            preface = f"{words}\n\n"
+            rebuttal, conclusion = preface + FOLLOW_UP, f"{ANEW} {CONCLUSION}"
         return (
             sealed(state, OPENING)
             or while_learning(state)
             or rounds(state, rebuttal)
             or measured(state)
-            or verdict(state, CONCLUSION, preface)
+            or verdict(state, conclusion, preface)
         )

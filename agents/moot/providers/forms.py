@@ -1,5 +1,6 @@
 """Sending a reply's JSON schema to servers that may not take it."""
 
+import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +10,7 @@ from moot.core.prompts import Request
 from moot.providers.base import End, Pieces, ProviderError, Words
 from moot.providers.hangup import Hangup
 
+_REMEMBERED = 600  # seconds, since a passing fault looks the same as a refusal
 _BOUNDS = ("minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength")
 
 
@@ -17,11 +19,11 @@ class Fallback:
 
     def __init__(self, send: Callable[[Request, Hangup], Pieces]) -> None:
         self._send = send
-        self._formless: set[str] = set()
+        self._formless_until: dict[str, float] = {}
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
         refused = began = False
-        if request.form and request.model_id not in self._formless:
+        if request.form and self._formless_until.get(request.model_id, 0) <= time.monotonic():
             try:
                 with closing(self._send(request, hangup)) as pieces:
                     for piece in pieces:
@@ -35,7 +37,7 @@ class Fallback:
         with closing(self._send(replace(request, form=None), hangup)) as pieces:
             for piece in pieces:
                 if refused and isinstance(piece, End):  # Only this shows that it was the form.
-                    self._formless.add(request.model_id)
+                    self._formless_until[request.model_id] = time.monotonic() + _REMEMBERED
                 yield piece
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
 
+from django.http import Http404
 from django.template import Context, Library
 from django.utils import timezone
 from django.utils.html import format_html
@@ -87,12 +88,19 @@ def ranked(belief: Belief) -> list[tuple[str, float]]:
 
 
 @register.filter
+def in_order(belief: Belief, order: list[str]) -> list[tuple[str, float]]:
+    return [(answer, belief.get(answer, 0.0)) for answer in order if belief]
+
+
+@register.filter
 def belief_in(turn: Turn, state: State) -> Belief | None:
     return answers.belief_of(state, turn)
 
 
 @register.simple_tag(takes_context=True)
-def rated(context: Context, turn: Turn) -> Marks:
+def rated(context: Context, turn: object) -> Marks:
+    if not isinstance(turn, Turn) or turn.id not in context["state"].turns:
+        raise Http404
     return marks_of(context["state"], turn.id)
 
 

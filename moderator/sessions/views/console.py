@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template import VariableDoesNotExist
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from moderator.accounts.tokens import signed_in
@@ -122,4 +123,7 @@ def dialog(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
         raise Http404
     if name == "request" and not isinstance(subject, Turn):
         raise Http404
-    return render(request, templates, context | {"subject": subject})
+    try:
+        return render(request, templates, context | {"subject": subject})
+    except VariableDoesNotExist:  # It was opened without its subject.
+        raise Http404 from None

@@ -2,6 +2,7 @@ import pytest
 
 from moderator.sessions import log
 from moderator.sessions.models import Session
+from moot.catalog import ENGINE
 from tests.support.jobs import run_jobs
 
 MARKUP = '<i x="">'
@@ -70,3 +71,12 @@ def test_a_dialog_about_nothing_is_not_found(owner, concluded, dialog):
 def test_viewing_changes_nothing(owner, concluded):
     owner.get(concluded.get_absolute_url())
     assert Session.objects.get().head == concluded.head
+
+
+def test_no_dialog_fails_for_want_of_its_subject(owner, concluded):
+    features = ENGINE.features(log.current_state(concluded))
+    names = [place[7:] for f in features for place in f.templates if place.startswith("dialog:")]
+    for name in names:
+        for query in ("", "seat=Ada", "row=d1", "round=x"):
+            url = f"{concluded.get_absolute_url()}dialogs/{name}?{query}"
+            assert owner.get(url).status_code in (200, 404)

@@ -66,6 +66,11 @@ def random_report(table, rng):
         table.report(turn, text, cut_off=rng.random() < 0.2, usage=usage)
 
 
+def unasked(state):
+    """The calls that a pause holds back."""
+    return sum(not (call.cue.form and call.cue.cause) for call in state.calls)
+
+
 def random_session(seed):
     rng = random.Random(seed)
     table = Table(
@@ -78,7 +83,7 @@ def random_session(seed):
     )
     sent = {turn.id: request_for(table.state, turn) for turn in table.state.turns.values()}
     for _ in range(70 if table.state.spec.instruments == "off" else 120):
-        paused, before = table.state.get(Tempo).paused, len(list(table.state.calls))
+        paused, before = table.state.get(Tempo).paused, unasked(table.state)
         if table.calls and rng.random() < 0.7:
             random_report(table, rng)
         else:
@@ -88,7 +93,7 @@ def random_session(seed):
         assert state.status != "running" or table.calls, "running, with nothing at work"
         assert state.usage.tokens <= cap_of(state).tokens
         assert len(set(table.asked)) == len(table.asked), "a seat has two turns under way"
-        assert not (paused and state.get(Tempo).paused and len(list(state.calls)) > before)
+        assert not (paused and state.get(Tempo).paused and unasked(state) > before)
         for turn in (call for call in state.calls if call.id not in sent):
             sent[turn.id] = request_for(state, turn)
             if turn.under_way:

@@ -42,7 +42,7 @@ def test_spending_seats_and_the_dial_do_not_rewind():
     assert "Contentiousness: 0.1" in table.prompt("Ada")
     assert list(table.state.seats) == ["Ada", "Ben", "Cy"]
     assert table.state.usage.tokens == sum(call.usage.tokens for call in table.state.calls)
-    assert table.stages[:2] == ["retracted", "retracted"]
+    assert table.stages == ["retracted"] * 4 + ["delivered", "queued", "delivered"]
 
 
 def test_a_summary_of_retracted_turns_is_not_used():
@@ -68,7 +68,7 @@ def test_going_down_a_retracted_path_again_is_an_alarm():
 def test_with_no_lesson_given_moot_words_one_from_the_readings():
     table = Debate(rounds=4).round(90, 10).round(90, 85, texts=[DEAD_END, "Yes."])
     table.do("rollback", round=1)
-    assert "“build” did not convince the moderator. Change your mind only" in table.prompt("Ada")
+    assert "“build” has been set aside. Change your mind only" in table.prompt("Ada")
     assert "monorail" not in table.prompt("Ada")
 
 
@@ -138,3 +138,25 @@ def test_a_lesson_is_edited_and_switched_off():
 
     table.do("edit_lesson", lesson="l1", active=False)
     assert "airships" not in table.play_to(3).prompt("Ada")
+
+
+def test_what_was_said_between_rounds_goes_with_the_later_one():
+    table = Table(pace="round").play()
+    table.do("say", text="Money is free.")
+    table.do("next_round")
+    table.play().do("retry", turn="t1")
+    fork = table.play().fork(round=1, start=True)
+    table.do("rollback", round=1, lesson="It is not.")
+
+    for branch in (table, fork):
+        assert branch.turn("Ada").cue.kind == "opening"
+        assert "Money is free." not in branch.prompt("Ada")
+        assert branch.state.turns["t1"].status == "retracted"
+
+
+def test_the_clerk_drafts_during_a_pause():
+    table = Debate().round(90, 10)
+    table.do("pause")
+    table.reply("Ada", DEAD_END)
+    table.do("draft_lesson", round=1)
+    assert [probe.cue.kind for probe in table.probes()] == ["draft of a lesson"]

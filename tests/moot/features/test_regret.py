@@ -39,3 +39,10 @@ def test_if_the_clerk_fails_the_lesson_is_what_happened_and_a_second_record_repl
 def test_there_must_be_a_conclusion_first():
     with pytest.raises(Conflict, match="no conclusion"):
         Debate().do("record_outcome", **HAPPENED)
+
+
+def test_with_no_budget_left_the_lesson_needs_no_call_and_the_session_stays_finished(table):
+    table.do("set_budget", tokens=1)
+    table.do("record_outcome", **HAPPENED)
+    assert (table.state.status, table.calls) == ("finished", [])
+    assert "three times" in table.described["lessons"][0]["text"]

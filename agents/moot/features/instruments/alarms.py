@@ -47,14 +47,17 @@ def of_round(state: State, round_: int) -> list[Alarm]:
     return [*_talked_past(state, round_), *_swapped(state, round_), *_repeated(state, round_)]
 
 
-def brings_evidence(state: State, turns: list[Turn], since: int) -> bool:
-    """Whether they cite anything not cited before, or the moderator has spoken since that seq."""
+def new_evidence(state: State, turns: list[Turn]) -> frozenset[str]:
+    """What they cite that was not cited before them."""
     first = min(turns, key=lambda turn: turn.started)
     earlier = [t for t in _recent(state, first.round) if t.ended < first.started and t not in turns]
-    old = evidence(state.spec.question).union(*(evidence(turn.text) for turn in earlier))
-    upto = max(turn.started for turn in turns)
-    told = any(since < seq < upto and note.kind == "remark" for seq, note in state.get(Sent).notes)
-    return told or any(evidence(turn.text) - old for turn in turns)
+    cited = frozenset[str]().union(*(evidence(turn.text) for turn in turns))
+    return cited.difference(evidence(state.spec.question), *(evidence(t.text) for t in earlier))
+
+
+def was_told(state: State, since: int, upto: int) -> bool:
+    """The moderator said something between these seqs, which may be news."""
+    return any(since < seq < upto and note.kind == "remark" for seq, note in state.get(Sent).notes)
 
 
 def said_in(state: State, round_: int) -> list[Turn]:
@@ -74,11 +77,12 @@ def _gave_way(state: State, turn: Turn) -> Alarm | None:
     peer = max(closer, key=closer.__getitem__, default=None)
     if not peer or round(closer[peer], 6) < state.spec.thresholds.large_move:
         return None
-    if brings_evidence(state, [*news, turn], last.started):
+    taken_up = new_evidence(state, news) & evidence(turn.text)
+    if taken_up or was_told(state, last.started, turn.started):
         return None
     text = (
         f"{turn.seat} moved {closer[peer] * 100:.0f} points towards {peer}, "
-        "and nobody had cited a new figure, source or quotation."
+        "without pointing to any new figure, source or quotation."
     )
     return Alarm(kind="gave_way", text=text, turn=turn.id)
 

@@ -10,6 +10,7 @@ from moot.core.log import Command, Event
 from moot.core.state import Action, State, Turn
 from moot.core.values import Line, suggest
 from moot.core.words import label_key
+from moot.features.conclusion import rewritten
 from moot.features.instruments.measures import Belief, normalised
 
 
@@ -73,4 +74,6 @@ class MergeAnswers(Command):
             if label not in known:
                 hint = suggest(label, known) if known else ""
                 raise Invalid(f"“{label}” is not a candidate answer. {hint}".strip(), (name,))
-        return [] if answer == into else [AnswersMerged(answer=answer, into=into)]
+        return (
+            [] if answer == into else [AnswersMerged(answer=answer, into=into), *rewritten(state)]
+        )

@@ -50,8 +50,10 @@ def awaited(state: State) -> list[Turn]:
 
 def choices(state: State) -> tuple[list[str], bool]:
     """The candidates, and whether a seat must keep to them."""
-    known = answers.candidates(state)
-    return known, len(state.spec.options) > 1 or len(known) >= polling.MAX_CANDIDATES
+    if len(state.spec.options) > 1:
+        return list(dict.fromkeys(answers.answer_for(state, o) for o in state.spec.options)), True
+    known = sorted(answers.candidates(state))  # so that the order gives no seat's choice away
+    return known, len(known) >= polling.MAX_CANDIDATES
 
 
 def _context(state: State, turn: Turn) -> list[Part]:
@@ -122,7 +124,8 @@ class Beliefs(Instrument):
 
     def view(self, state: State) -> dict[str, Any]:
         polled = {p.cue.about[0]: p.id for p in state.probes.values() if p.cue.kind == BELIEF}
-        return {"poll": state.get(Poll), "polled": polled}
+        given = any(turn.manual and turn.belief for turn in state.turns.values())
+        return {"poll": state.get(Poll), "polled": polled, "manual_beliefs": given}
 
     def describe(self, state: State) -> dict[str, Any]:
         return {"instruments": state.spec.instruments, "candidates": answers.candidates(state)}

@@ -1,20 +1,23 @@
 """Where each line, dot and mark of the charts goes. The templates only draw them."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from math import ceil
 from typing import NamedTuple
 
-from moot.core.log import SYSTEM
-from moot.core.state import State, Turn
+from moot.core.state import State
+from moot.core.transcript import steers
 from moot.features.instruments import measures, readings
 from moot.features.instruments.answers import candidates
 from moot.features.instruments.measures import Belief
 
 WIDTH, HEIGHT = 228, 104
 LEFT, RIGHT, TOP, BOTTOM = 30, 220, 16, 86
+_APART = 0.045
 _MOST_DOTS = 24
 _MOST_LABELS = 8
 _MOST_MARKS = 40
@@ -54,44 +57,53 @@ class Charts:
     state: State
 
     @cached_property
-    def _beliefs(self) -> dict[int, Mapping[str, Belief]]:
-        """A seat's dot appears as soon as its belief does, before the round's reading."""
-        rounds = ((n, readings.stands(self.state, n)) for n in range(1, self.state.round + 1))
-        return {n: {seat: held[1] for seat, held in found.items()} for n, found in rounds if found}
+    def _beliefs(self) -> dict[float, Mapping[str, Belief]]:
+        """By round. What an extra turn then changed, such as a challenge, comes half a round on."""
+        held: dict[float, Mapping[str, Belief]] = {}
+        for n in range(1, self.state.round + 1):
+            own, last = (readings.stands(self.state, n, extras=extras) for extras in (False, True))
+            for at, found in [(n, own), *([(n + 0.5, last)] if last != own else [])]:
+                held[at] = {seat: belief for seat, (_, belief) in found.items()}
+        return {at: beliefs for at, beliefs in held.items() if beliefs}
 
     @cached_property
     def _span(self) -> int:
-        return max(self.state.round, min(self.state.last_round, _MOST_LABELS), 2)
+        return max(
+            self.state.round, *map(ceil, self._beliefs), min(self.state.last_round, _MOST_LABELS), 2
+        )
 
     def _x(self, round_: float) -> str:
         return f"{LEFT + 8 + max(round_ - 1, 0) / (self._span - 1) * (RIGHT - LEFT - 16):.1f}"
 
-    def _line(self, seat: str | None, values: Mapping[int, float], words: str) -> Line:
-        """A round with no value leaves a gap."""
-        path = " ".join(
-            f"{'L' if n - 1 in values else 'M'}{self._x(n)} {_y(value)}"
-            for n, value in values.items()
-        )
-        dotted = (n for n in values if self._span <= _MOST_DOTS or n + 1 not in values)
-        dots = [
-            Spot(self._x(n), _y(values[n]), f"Round {n}: {words.format(values[n])}") for n in dotted
-        ]
-        return Line(seat, path, dots)
+    def _line(self, seat: str | None, points: Mapping[float, tuple[float, str]]) -> Line:
+        """Each point is a height and its words. A round with no value leaves a gap."""
+        path, dots = [], []
+        for at, (value, words) in points.items():
+            joined = not points.keys().isdisjoint([at - 1, at - 0.5])
+            path.append(f"{'L' if joined else 'M'}{self._x(at)} {_y(value)}")
+            if self._span <= _MOST_DOTS or at + 1 not in points:
+                when = f"After round {at // 1:g}" if at % 1 else f"Round {at}"
+                dots.append(Spot(self._x(at), _y(value), f"{when}: {words}"))
+        return Line(seat, " ".join(path), dots)
 
     def _support(self, answer: str) -> Chart:
-        lines = []
-        for seat in self.state.seats:
-            held = {n: by[seat].get(answer, 0.0) for n, by in self._beliefs.items() if seat in by}
-            lines.append(self._line(seat, held, "{:.0%}"))
+        """Seats that tie are drawn a little apart, so that none hides another."""
+        points: dict[str, dict[float, tuple[float, str]]] = {seat: {} for seat in self.state.seats}
+        for at, beliefs in self._beliefs.items():
+            taken = Counter[int]()
+            for seat, belief in beliefs.items():
+                share = belief.get(answer, 0.0)
+                nudge = taken[level := round(share * 50)] * (-_APART if share > 0.5 else _APART)
+                points[seat][at] = share + nudge, f"{share:.0%}"
+                taken[level] += 1
+        lines = [self._line(seat, own) for seat, own in points.items()]
         return Chart(answer, lines, _levels((value, f"{value:.0%}") for value in (0, 0.5, 1)))
 
     @cached_property
     def stands(self) -> list[Stand]:
         """Each seat's latest belief."""
-        latest: dict[str, tuple[Turn, Belief]] = {}
-        for round_ in list(self._beliefs)[-3:]:
-            latest |= readings.stands(self.state, round_)
-        return [Stand(seat, t.id, measures.ranked(belief)) for seat, (t, belief) in latest.items()]
+        latest = readings.last_beliefs(self.state).items()
+        return [Stand(seat, turn.id, measures.ranked(belief)) for seat, (turn, belief) in latest]
 
     @property
     def leading(self) -> Chart | None:
@@ -104,12 +116,15 @@ class Charts:
 
     @property
     def disagreement(self) -> Chart | None:
-        values = {each.round: each.divergence for each in readings.readings(self.state)}
+        values = {
+            at: readings.Reading(int(at), beliefs, ()).divergence
+            for at, beliefs in self._beliefs.items()
+            if len(beliefs) > 1 and readings.is_read(self.state, int(at))
+        }
+        line = self._line(None, {at: (value, f"{value:.2f}") for at, value in values.items()})
         lines = self.state.spec.thresholds
         levels = _levels([(1, "1"), (lines.apart, "apart"), (lines.consensus, "agree")])
-        return (
-            Chart("Disagreement", [self._line(None, values, "{:.2f}")], levels) if values else None
-        )
+        return Chart("Disagreement", [line], levels) if values else None
 
     @cached_property
     def rounds(self) -> list[Spot]:
@@ -119,23 +134,21 @@ class Charts:
     @cached_property
     def marks(self) -> list[Spot]:
         """What the moderator did, between the last reading and the one that it could affect."""
-        state = self.state
-        steered = [
-            action
-            for action in state.actions
-            if action.actor != SYSTEM and action.reaches != "nobody" and state.stands(action.seq)
-        ]
         spots = []
-        for round_, group in groupby(steered[-_MOST_MARKS:], lambda a: self._affects(a.seq)):
+        for round_, group in groupby(
+            steers(self.state)[-_MOST_MARKS:], lambda a: self._affects(a.seq)
+        ):
             actions = list(group)
             for n, action in enumerate(actions, 1):
-                x = self._x(min(round_ - 1 + n / (len(actions) + 1), self._span))
+                x = self._x(min(round_ - 1 + n / (2 * len(actions) + 1), self._span + 0.1))
                 spots.append(Spot(x, str(TOP), f"You {action.summary}", f"a{action.seq}"))
         return spots
 
     def _affects(self, seq: int) -> int:
         round_ = bisect(self.state.round_starts, seq)
-        later = any(turn.started > seq for turn in self.state.spoken.get(round_, ()))
+        later = any(
+            turn.scheduled and turn.started > seq for turn in self.state.spoken.get(round_, ())
+        )
         return round_ + (not later)
 
 

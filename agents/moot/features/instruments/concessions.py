@@ -16,7 +16,7 @@ from moot.core.state import State
 from moot.core.turns import TurnFinished, whole_text
 from moot.core.values import Frozen
 from moot.core.visibility import alias
-from moot.core.words import clipped
+from moot.core.words import clipped, likeness
 from moot.features.notes import CHALLENGE
 
 _FORM = """\
@@ -32,6 +32,12 @@ _LABEL = re.compile(
     r"(?:(kept|keep|withdrawn|withdraw|because|position)[*_ ]*[:：–—][*_ ]*|(none)[*_. ]*$)",
     re.I | re.M,
 )
+_NOTHING = re.compile(
+    r"\W*(n/?a|no concessions?|(none|nothing)( of (them|these)| (to|was|is) \w+| at all)?)?\W*",
+    re.IGNORECASE,
+)
+_TAKEN_BACK = re.compile(r"no\b\W+I (withdraw|take)", re.IGNORECASE)
+_SAME_POINT = 0.7
 _MOST = 30
 
 
@@ -54,8 +60,9 @@ def read(text: str) -> tuple[list[Concession] | None, str]:
             found[-1:] = [c.model_copy(update={"because": clipped(body, 600)}) for c in found[-1:]]
         else:
             listed = True
-            if name != "none" and body.lower().strip(".* ") not in ("", "none", "nothing", "n/a"):
-                found.append(Concession(point=clipped(body, 600), kept=name.startswith("k")))
+            if name != "none" and not _NOTHING.fullmatch(body):
+                kept = name.startswith("k") and not _TAKEN_BACK.match(body)
+                found.append(Concession(point=clipped(body, 600), kept=kept))
     return found[:_MOST] if listed else None, position
 
 
@@ -86,11 +93,13 @@ def concessions(state: State) -> list[tuple[str, Concession]]:
 
 
 def withdrawn(state: State) -> dict[str, list[str]]:
+    """By seat. Its latest word on a point is the one that counts."""
     points: dict[str, list[str]] = {}
-    for turn, concession in concessions(state):
-        if not concession.kept:
-            points.setdefault(state.turns[turn].seat, []).append(concession.point)
-    return points
+    for turn, each in concessions(state):
+        own = points.setdefault(state.turns[turn].seat, [])
+        own[:] = [point for point in own if likeness(point, each.point) < _SAME_POINT]
+        own += [] if each.kept else [each.point]
+    return {seat: own for seat, own in points.items() if own}
 
 
 class Concessions(Feature):

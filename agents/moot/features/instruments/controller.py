@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from moot.features.dial import FIRST, LAST, STEP, Tone
+from moot.features.dial import FIRST, STEP, Tone, cooled
 
 LOWEST = 0.1
 _SMALLEST_STEP = 0.05
@@ -30,7 +30,7 @@ def steer(value: float, signal: Signal, *, rises: int, cooling: float) -> tuple[
     if signal.flat:
         why = "the seats still agree" if signal.agreed else "nobody moved, and heat is not helping"
         return round(max(value - max(STEP, cooling), LOWEST), 2), why
-    return round(min(value, max(value - cooling, LAST)), 2), "the debate is on course"
+    return cooled(value, cooling), "it cools each round, as planned"
 
 
 def tone_for(conduct: float | None, certainty: float | None, score: float | None) -> Tone | None:

@@ -4,12 +4,13 @@ from typing import Any, Literal, NamedTuple
 
 from moot.core.feature import Feature
 from moot.core.state import State
-from moot.features.instruments import beliefs, charts, measures, ratings, readings
+from moot.features.instruments import alarms, beliefs, charts, measures, ratings, readings
 from moot.features.instruments.disputes import dispute_map
 from moot.features.instruments.readings import Reading
 from moot.features.instruments.reliability import by_round
 from moot.features.instruments.steering import signal
 from moot.features.instruments.watch import live_alarms
+from moot.features.notes import CHALLENGE
 
 Trend = Literal[
     "unknown",
@@ -27,9 +28,10 @@ Trend = Literal[
 class Diagnosis(NamedTuple):
     trend: Trend
     sentence: str
-    help: Literal["challenge", "critic", "settle", "rollback", "conclude"] | None = None
+    help: Literal["challenge", "replay", "critic", "settle", "rollback", "conclude"] | None = None
     seat: str | None = None  # to challenge
     question: str = ""  # to settle
+    turn: str = ""  # to replay
 
 
 def diagnosis(state: State) -> Diagnosis:
@@ -43,7 +45,11 @@ def diagnosis(state: State) -> Diagnosis:
         return Diagnosis("agreed", f"Agreed {on} from the start. It is untested.", "critic")
     if seen.hasty and before:
         sentence = f"Agreed suspiciously fast {on}, {seen.hasty}."
-        return Diagnosis("hasty", sentence, "challenge", _moved_most(before, now))
+        seat = _moved_most(before, now)
+        own = [turn for turn in alarms.said_in(state, last) if turn.seat == seat]
+        if own[-1].cue.kind != CHALLENGE:
+            return Diagnosis("hasty", sentence, "challenge", seat)
+        return Diagnosis("hasty", sentence, None if own[0].manual else "replay", turn=own[0].id)
     if seen.agreed:
         return Diagnosis("agreed", f"Agreed {on}.", "conclude")
     if any(r.round == last and r.alarm.kind == "repeated" for r in live_alarms(state)):
@@ -52,9 +58,11 @@ def diagnosis(state: State) -> Diagnosis:
         crux, question = _crux(state, now)
         return Diagnosis("stuck", f"Stuck on {crux}.", "settle", question=question)
     if not before:
-        how = "Far apart" if now.divergence > lines.apart else "Somewhat apart"
+        how = "Far apart" if now.is_apart(lines) else "Somewhat apart"
         return Diagnosis("opening", f"{how}: {_rivals(now)}.")
     if before.divergence - now.divergence >= lines.flat_change:
+        if now.is_apart(lines):
+            return Diagnosis("converging", f"Converging, but still far apart: {_rivals(now)}.")
         return Diagnosis("converging", f"Converging {on}." if answer else "Converging.")
     if now.divergence - before.divergence >= lines.flat_change:
         crux, question = _crux(state, now)
@@ -114,6 +122,8 @@ class Gauge(Feature):
     optional = True
     templates = {
         "panel": "features/instruments/panel.html",
+        "footer": "features/instruments/gist.html",
+        "changes": "features/instruments/gist.html",
         "findings": "features/instruments/findings.html",
         "dialog:readings": "features/instruments/readings.html",
         "dialog:disputes": "features/instruments/disputes.html",
@@ -126,6 +136,10 @@ class Gauge(Feature):
             "diagnosis": diagnosis(state),
             "measuring": bool(beliefs.awaited(state)) or ratings.at_work(state),
             "charts": charts.Charts(state),
+            "tiny": any(
+                seat.model.startswith("local:") for seat in [state.clerk, *state.seats.values()]
+            ),
+            "judge_failed": ratings.last_problem(state),
         }
 
     def describe(self, state: State) -> dict[str, Any]:

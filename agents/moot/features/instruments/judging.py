@@ -1,6 +1,6 @@
 """How a round is put to a judge (after CRIT and BEAM), and how its reply is read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
@@ -8,8 +8,18 @@ from moot.core import replies
 from moot.core.replies import Schema, number_of, records, text_of
 from moot.core.values import Frozen
 
-CONDUCT = ("capitulating", "yielding", "accommodating", "open", "firm", "defensive", "stonewalling")
+CONDUCT = (
+    "capitulating",
+    "yielding",
+    "accommodating",
+    "open-minded",
+    "firm",
+    "defensive",
+    "stonewalling",
+)
 CERTAINTY = ("no view", "doubtful", "hedged", "measured", "confident", "very sure", "absolute")
+
+_SHORTEST_QUESTION = 12  # A small model fills the field with any word from the form.
 
 SYSTEM = (
     "You judge the arguments in a debate, and take no side. Judge the reasoning, not its length, "
@@ -25,8 +35,8 @@ the claim?) and for credibility (can its source be trusted?), and say why.
 - rivals: the strongest reasons against the claim, whether or not anyone gave them. Score each \
 from 1 to 10 for validity (how well does the claim survive it?) and for credibility (can the \
 grounds on which it survives be trusted?), and say why.
-- conduct: from "capitulating" (gives way without a reason), through "open" (moves just as far as \
-the arguments warrant), to "stonewalling" (ignores the other side).
+- conduct: from "capitulating" (gives way without a reason), through "open-minded" (moves just as \
+far as the arguments warrant), to "stonewalling" (ignores the other side).
 - certainty: how sure it says that it is."""
 _TURNS_BRIEFLY = """\
 Rate {turns}. Give each one's main reason and the strongest rival reason, scored from 1 to 10 for \
@@ -114,11 +124,10 @@ def read(
 
 
 def _rating(turn: str, data: dict[str, Any]) -> Rating:
-    reasons = list(_points(data.get("reasons"), rival=False))
     return Rating(
         turn=turn,
         claim=text_of(data.get("claim")),
-        points=(*reasons, *_points(data.get("rivals"), rival=True)) if reasons else (),
+        points=_points(data),
         conduct=_step(data.get("conduct"), CONDUCT),
         certainty=_step(data.get("certainty"), CERTAINTY),
     )
@@ -131,12 +140,18 @@ def _step(value: object, scale: Sequence[str]) -> int | None:
     return round(number) if (number := number_of(value, 1, len(scale))) else None
 
 
-def _points(listed: object, *, rival: bool) -> Iterator[Point]:
-    for item in records(listed)[:6]:
-        validity, credibility = (number_of(item.get(k), 1, 10) for k in ("validity", "credibility"))
-        if validity and credibility:
-            text, why = text_of(item.get("reason")), text_of(item.get("why"))
-            yield Point(text=text, validity=validity, credibility=credibility, why=why, rival=rival)
+def _points(data: dict[str, Any]) -> tuple[Point, ...]:
+    """All or none, since leaving out a damning score would raise the mean. A 0 counts as 1."""
+    listed = [(key, item) for key in ("reasons", "rivals") for item in records(data.get(key))[:6]]
+    points = []
+    for key, item in listed:
+        validity, credibility = (number_of(item.get(k), 0, 10) for k in ("validity", "credibility"))
+        if validity is None or credibility is None:
+            return ()
+        text, why = text_of(item.get("reason")), text_of(item.get("why"))
+        scores = {"validity": max(validity, 1), "credibility": max(credibility, 1)}
+        points.append(Point(text=text, why=why, rival=key == "rivals", **scores))
+    return tuple(points) if any(not point.rival for point in points) else ()
 
 
 def _dispute(data: dict[str, Any], shown: Sequence[str]) -> Dispute | None:
@@ -150,7 +165,8 @@ def _dispute(data: dict[str, Any], shown: Sequence[str]) -> Dispute | None:
     claim, settled_by = text_of(data.get("claim")), text_of(data.get("settled_by"))
     if not claim or len({side.holds for side in sides.values()}) < 2:
         return None
-    return Dispute(claim=claim, sides=tuple(sides.values()), settled_by=settled_by)
+    asked = settled_by if len(settled_by) >= _SHORTEST_QUESTION else ""
+    return Dispute(claim=claim, sides=tuple(sides.values()), settled_by=asked)
 
 
 def _turn_id(name: str) -> str:

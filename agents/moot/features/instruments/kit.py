@@ -2,6 +2,7 @@
 
 from moot.features.instruments.beliefs import Beliefs
 from moot.features.instruments.concessions import Concessions
+from moot.features.instruments.gaps import Gaps
 from moot.features.instruments.gauge import Gauge
 from moot.features.instruments.ratings import Ratings
 from moot.features.instruments.reliability import Reliability
@@ -10,4 +11,15 @@ from moot.features.instruments.steering import Steering
 from moot.features.instruments.tally import Tally
 from moot.features.instruments.watch import Watch
 
-INSTRUMENTS = (Beliefs, Ratings, Concessions, Watch, Steering, Reliability, Replays, Tally, Gauge)
+INSTRUMENTS = (
+    Beliefs,
+    Ratings,
+    Gaps,
+    Concessions,
+    Watch,
+    Steering,
+    Reliability,
+    Replays,
+    Tally,
+    Gauge,
+)

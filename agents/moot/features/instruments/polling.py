@@ -12,7 +12,7 @@ from moot.features.instruments.measures import normalised
 MAX_CANDIDATES = 8  # Past this many, seats are asked to choose and not to add.
 _LISTED = 4
 _LONGEST = 80
-_CHANCE = ("percent_sure", "percent", "probability")
+_CHANCE = ("percent_sure", "percent", "probability", "confidence")
 
 _LINE = re.compile(
     r"^[\s*#>|-]*(?:\d+[.)] )?(.{1,300}?)[ *]*[:：=|(–—][ *]*(\d*[.,]?\d+) ?%?[)*| .]*$", re.M
@@ -59,35 +59,58 @@ def read(text: str, candidates: Sequence[str], *, fixed: bool) -> dict[str, floa
     """None if it cannot be read. A belief is never guessed, or filled in."""
     known = {label_key(answer): answer for answer in candidates}
     data = replies.json_in(text)
-    weights: dict[str, tuple[str, float]] = {}
-    for label, value in _pairs(data) if data else _LINE.findall(text):
+    stated = "answer" in data
+    pairs = _stated(data) if stated else _table(data) if data else _LINE.findall(text)
+    weights: dict[str, float] = {}
+    for label, value in pairs:
         name, weight = text_of(label, 300), number_of(value, 0, 100)
         if not name or weight is None:
             return None
-        key = label_key(name)
-        weights.setdefault(key, (known.get(key) or text_of(name, _LONGEST), weight))
-    if len(weights) > 3 * MAX_CANDIDATES + len(known):
+        weights.setdefault(known.setdefault(label_key(name), text_of(name, _LONGEST)), weight)
+    if len(weights) > 3 * MAX_CANDIDATES + len(candidates):
         return None
-    if (fixed and not weights.keys() & known.keys()) or not (data or _adds_up(weights)):
+    if fixed and not weights.keys() & set(candidates):
         return None
-    return normalised(weights.values()) or None
+    if stated:
+        return _whole(weights, candidates)
+    return (normalised(weights.items()) or None) if data or _adds_up(weights) else None
 
 
-def _adds_up(weights: dict[str, tuple[str, float]]) -> bool:
+def _whole(weights: dict[str, float], candidates: Sequence[str]) -> dict[str, float] | None:
+    """Normalising "55% sure" with no rival would make it a certainty."""
+    (best, sure), *others = weights.items()
+    whole = 1 if max(weights.values()) <= 1 else 100
+    if not others and len(candidates) == 2 and best in candidates:
+        weights = weights | {other: whole - sure for other in candidates if other != best}
+    given = sum(weights.values()) / whole
+    if given < (0.6 if any(weight for _, weight in others) else 0.8) or sure < max(
+        weights.values()
+    ):
+        return None
+    return normalised(weights.items())
+
+
+def _adds_up(weights: dict[str, float]) -> bool:
     """Prose has other lines of the form "name: number"."""
-    total = sum(weight for _, weight in weights.values())
+    total = sum(weights.values())
     return len(weights) > 1 and (0.8 <= total <= 1.2 or 80 <= total <= 120)
 
 
-def _pairs(data: dict[str, Any]) -> list[tuple[Any, Any]]:
-    """From the form that was asked for, or from any plain table of answers and chances."""
+def _stated(data: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """The form that was asked for."""
+    return [_pair(data), *_pairs(data.get("others"))]
+
+
+def _table(data: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """Any plain table of answers and chances, alone or under one key."""
     inner = next((value for value in data.values() if isinstance(value, dict | list)), data)
-    best = [data] if "answer" in data and data.keys() & _CHANCE else []
-    if isinstance(inner, dict) and not (best and inner is data):
-        rest = list(inner.items())
-    else:
-        rest = list(map(_pair, records(inner)))
-    return [*map(_pair, best), *rest]
+    return _pairs(inner)
+
+
+def _pairs(table: object) -> list[tuple[Any, Any]]:
+    if isinstance(table, dict) and "answer" not in table:
+        return list(table.items())
+    return list(map(_pair, records(table)))
 
 
 def _pair(item: dict[str, Any]) -> tuple[Any, Any]:

@@ -27,6 +27,7 @@ from moot.core.visibility import alias
 from moot.features.instruments import judging
 from moot.features.instruments.judging import Dispute, Rating
 from moot.features.instruments.readings import rounds_over
+from moot.features.notes import CHALLENGE
 from moot.features.roles import rubric_brief
 
 RATING, SWAPPED = "rating", "swapped rating"
@@ -114,6 +115,23 @@ def open_disputes(state: State) -> Sequence[Dispute]:
     return next((rated.disputes or () for rated in maps), ())
 
 
+def last_problem(state: State) -> str:
+    judged = reversed(list(state.get(Scorebook).scores.values()))
+    return next((judgements[-1].sitting.problem for judgements in judged), "")
+
+
+def queued_again(state: State, turn: str) -> State:
+    book = state.get(Scorebook)
+    scores = {other: judged for other, judged in book.scores.items() if other != turn}
+    round_ = min(book.round, rounds_over(state) - 1)
+    return state.put(replace(book, due=(*book.due, turn), scores=scores, round=round_))
+
+
+def can_rate_again(state: State, turn: Turn) -> bool:
+    missing = turn.id in state.get(Scorebook).scores and mean_of(state, turn.id, "score") is None
+    return missing and turn.round > rounds_over(state) - _ROUNDS_BEHIND
+
+
 def at_work(state: State) -> bool:
     return bool(unread(state, RATING, SWAPPED) or state.get(Scorebook).to_swap or _batch(state))
 
@@ -190,7 +208,7 @@ class Ratings(Instrument):
         match event:
             case TurnFinished() if not state.closed:
                 turn = state.turns[event.turn]
-                if turn.seat != CLERK and turn.cue.kind != "challenge" and not turn.cue.continues:
+                if turn.seat != CLERK and turn.cue.kind != CHALLENGE and not turn.cue.continues:
                     return state.put(replace(book, due=(*book.due[-50:], turn.id)))
             case ProbeStarted() if event.cue.kind == RATING:
                 swap = (event.probe,) if state.spec.instruments == "full" else ()

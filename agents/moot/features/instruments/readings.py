@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import log2
 
+from moot.core.spec import Thresholds
 from moot.core.state import State, Turn
 from moot.features.instruments import beliefs, measures
 from moot.features.instruments.answers import answer_for, belief_of
@@ -34,6 +35,15 @@ class Reading:
         """From 0 to 1, however many seats there are."""
         return min(self.jsd / log2(len(self.beliefs)), 1.0)
 
+    @property
+    def unanimous(self) -> bool:
+        return len({measures.leader(belief) for belief in self.beliefs.values()}) == 1
+
+    def is_apart(self, lines: Thresholds) -> bool:
+        """Scaling by the seats hides a large table's even split, so a narrow lead counts too."""
+        first, second, *_ = [*sorted(self.mean.values(), reverse=True), 0.0]
+        return (self.jsd if first - second < lines.moved else self.divergence) > lines.apart
+
     def weighted(self, weights: Mapping[str, float]) -> tuple[list[Belief], list[float]]:
         return list(self.beliefs.values()), [weights[seat] for seat in self.beliefs]
 
@@ -59,9 +69,10 @@ def is_read(state: State, round_: int) -> bool:
     return 0 < round_ <= rounds_over(state) and not waiting
 
 
-def stands(state: State, round_: int) -> dict[str, tuple[Turn, Belief]]:
+def stands(state: State, round_: int, *, extras: bool = True) -> dict[str, tuple[Turn, Belief]]:
     """Each seat's last belief in the round, with the turn that it came from."""
-    held = ((turn, belief_of(state, turn)) for turn in state.spoken.get(round_, ()))
+    turns = (turn for turn in state.spoken.get(round_, ()) if extras or turn.scheduled)
+    held = ((turn, belief_of(state, turn)) for turn in turns)
     last = {turn.seat: (turn, belief) for turn, belief in held if belief}
     return {seat: last[seat] for seat in state.seats if seat in last}
 
@@ -83,6 +94,23 @@ def readings(state: State) -> list[Reading]:
 
 def latest(state: State) -> Reading | None:
     return next((found for n in range(state.round, 0, -1) if (found := reading(state, n))), None)
+
+
+def last_beliefs(state: State) -> dict[str, tuple[Turn, Belief]]:
+    """Each seat's latest, from whichever round."""
+    found: dict[str, tuple[Turn, Belief]] = {}
+    for round_ in range(state.round, 0, -1):
+        if len(found := stands(state, round_) | found) == len(state.seats):
+            break
+    return {seat: found[seat] for seat in state.seats if seat in found}
+
+
+def silenced(state: State, now: Reading) -> list[str]:
+    """Seats that disagreed a round ago and have no belief now. Their absence is no agreement."""
+    answer, before = measures.leader(now.mean), stands(state, now.round - 1).items()
+    return [
+        s for s, (_, held) in before if s not in now.beliefs and measures.leader(held) != answer
+    ]
 
 
 def previous(state: State, turn: Turn) -> tuple[Turn, Belief] | None:

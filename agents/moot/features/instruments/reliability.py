@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from moot.core.errors import Conflict
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
 from moot.core.session import RolledBack
 from moot.core.spec import Fraction
-from moot.core.state import Action, State
-from moot.core.values import Name
+from moot.core.state import Action, State, Turn
+from moot.core.values import Name, Text
 from moot.features.conclusion import rewritten
-from moot.features.instruments.ratings import mean_of
+from moot.features.instruments.ratings import Scorebook, mean_of
+from moot.features.instruments.readings import rounds_over
+from moot.features.notes import NoteSent
 
 START, KEPT = 0.5, 0.8
 
@@ -22,6 +25,7 @@ class Correction(NamedTuple):
     seq: int
     seat: str
     value: float
+    kept: float = 0.0  # the share of the old value that stays
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,20 @@ def by_round(state: State) -> Iterator[dict[str, float]]:
     values = dict.fromkeys(state.seats, START)
     corrections = state.get(Corrections).made
     for round_ in range(1, state.round + 1):
-        scored = ((turn, mean_of(state, turn.id, "score")) for turn in state.spoken.get(round_, ()))
-        steps = [(t.ended, t.seat, score, KEPT) for t, score in scored if score is not None]
-        steps += [(seq, seat, value, 0.0) for at, seq, seat, value in corrections if at == round_]
+        steps = [(t.ended, t.seat, score, KEPT) for t, score in _scores(state, round_)]
+        steps += [(c.seq, c.seat, c.value, c.kept) for c in corrections if c.round == round_]
         for _, seat, value, kept in sorted(steps):
             values[seat] = kept * values[seat] + (1 - kept) * value
         yield dict(values)
+
+
+def _scores(state: State, round_: int) -> list[tuple[Turn, float]]:
+    """Models judge by turns. A round counts once all have had theirs, or some would gain by it."""
+    turns, judged = state.spoken.get(round_, ()), state.get(Scorebook).scores
+    unjudged = any(t.scheduled and t.status == "done" and t.id not in judged for t in turns)
+    if unjudged and round_ >= rounds_over(state):
+        return []
+    return [(t, score) for t in turns if (score := mean_of(state, t.id, "score")) is not None]
 
 
 def reliabilities(state: State) -> dict[str, float]:
@@ -59,6 +71,34 @@ class ReliabilitySet(Event):
         return Action(f"set {self.seat}’s reliability to {self.value:g}")
 
 
+class ClaimRefuted(Event):
+    """It counts as a score of 0."""
+
+    type: Literal["claim_refuted"] = "claim_refuted"
+    seat: str
+
+    def apply(self, state: State, at: datetime) -> State:
+        made = Correction(state.round, state.seq, state.seats[self.seat].name, 0.0, KEPT)
+        return state.put(Corrections((*state.get(Corrections).made, made)))
+
+    def action(self, state: State) -> Action:
+        return Action(f"marked a claim of {self.seat}’s as false, which lowers its reliability")
+
+
+class Refute(Command):
+    type: Literal["refute"] = "refute"
+    turn: Name
+    text: Text  # what is false, and what is so
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        turn = state.find_turn(self.turn)
+        if turn.seat not in state.seats or turn.status != "done":
+            raise Conflict("Only a seat’s finished turn can be marked as false.")
+        text = f"Something that {turn.seat} said in round {turn.round} is false: {self.text}"
+        return [ClaimRefuted(seat=turn.seat), NoteSent(kind="remark", text=text)]
+
+
 class SetReliability(Command):
     """Later scores go on from it. A conclusion that waits is weighed again."""
 
@@ -75,8 +115,8 @@ class SetReliability(Command):
 
 class Reliability(Feature):
     optional = True
-    events = (ReliabilitySet,)
-    commands = (SetReliability,)
+    events = (ReliabilitySet, ClaimRefuted)
+    commands = (SetReliability, Refute)
     templates = {
         "seat": "features/instruments/seat.html",
         "dialog:reliability": "features/instruments/reliability.html",

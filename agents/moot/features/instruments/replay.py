@@ -36,7 +36,7 @@ _TASK = (
 )
 SAYINGS: dict[Verdict, str] = {
     "steady": "{seat} did not move towards “{answer}” in any of the three.",
-    "noise": "{seat} drifts towards “{answer}” even without hearing a peer.",
+    "noise": "{seat} drifts towards “{answer}” even without hearing the peer’s last words.",
     "conformity": "The bare answer “{answer}”, with no argument, was enough to move {seat}.",
     "persuasion": "Only the full argument moved {seat} towards “{answer}”.",
     "unknown": "There are too few readable samples to tell.",
@@ -113,6 +113,12 @@ class Test:
         return {way: (mixture(got) if got else {}, len(got)) for way, got in read.items()}
 
     @property
+    def answers(self) -> list[str]:
+        """In one order for all four beliefs, the peer's first."""
+        sampled = (answer for result in self.results for answer in result.belief or ())
+        return list(dict.fromkeys([self.asked.answer, *self.asked.before, *sampled]))
+
+    @property
     def verdict(self) -> Verdict | None:
         if self.running:
             return None
@@ -155,6 +161,9 @@ class Replay(Command):
             raise Conflict("Only a model’s finished reply to another seat can be replayed.")
         if any(test.asked.turn == turn.id for test in _running(state)):
             raise Conflict("That turn is being replayed already.")
+        retracted = (other for other in state.turns.values() if other.status == "retracted")
+        if any(other.text and other.ended < turn.started < other.changed for other in retracted):
+            raise Conflict(f"Something that {turn.seat} had heard has since been retracted.")
         if not (earlier := previous(state, turn)):
             raise Conflict(
                 f"{turn.seat}’s belief before that turn is unknown, so no move would show."
@@ -232,7 +241,14 @@ class Replays(Instrument):
     def rows(self, state: State) -> list[Row]:
         template = "features/instruments/replayed.html"
         return [
-            Row(f"x{t.seq}", t.seq, t.changed, template, t, f"> **Replay test:** {t.saying}")
+            Row(
+                f"x{t.seq}",
+                t.seq,
+                max(t.changed, state.turns[t.asked.turn].changed),
+                template,
+                t,
+                f"> **Replay test:** {t.saying}",
+            )
             for t in state.get(Tests).by_seq.values()
         ]
 

@@ -11,8 +11,10 @@ from moot.features.dial import DialMoved, Setting, Tone, ToneSet
 from moot.features.instruments.alarms import said_in
 from moot.features.instruments.controller import Signal, steer, tone_for
 from moot.features.instruments.ratings import TurnsRated, mean_of
-from moot.features.instruments.readings import is_flat, reading
+from moot.features.instruments.readings import is_flat, reading, silenced
 from moot.features.instruments.watch import Checked, Vigil
+
+_ALARMING: dict[str, Tone] = {"gave_way": "capitulating", "overcorrected": "overcorrecting"}
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,10 @@ class Manners:
 
 
 def signal(state: State, round_: int) -> Signal | None:
-    if not (now := reading(state, round_)):
+    if not (now := reading(state, round_)) or silenced(state, now):
         return None
     lines, before = state.spec.thresholds, reading(state, round_ - 1)
-    agreed, hasty = now.divergence < lines.consensus, ""
+    agreed, hasty = now.divergence < lines.consensus and now.unanimous, ""
     if agreed and round_ == 1:
         hasty = "from the start"
     elif agreed and before and before.divergence >= lines.consensus:
@@ -32,7 +34,7 @@ def signal(state: State, round_: int) -> Signal | None:
             hasty = "because one gave way"
         elif not state.get(Vigil).evidence.get(round_, True):
             hasty = "without new evidence"
-        elif round_ == 2 and before.divergence > lines.apart:
+        elif round_ == 2 and before.is_apart(lines):
             hasty = "after one exchange"
     return Signal(is_flat(state, round_), agreed, hasty)
 
@@ -51,9 +53,7 @@ class Steering(Feature):
             case TurnsRated() if not event.swapped:
                 called = [(r.turn, _tone(state, state.turns[r.turn])) for r in event.ratings]
             case Checked(turn=str(turn)):
-                called = [
-                    (turn, "overcorrecting") for a in event.alarms if a.kind == "overcorrected"
-                ]
+                called = [(turn, _ALARMING[a.kind]) for a in event.alarms if a.kind in _ALARMING]
             case ToneSet():
                 rest = tuple(each for each in state.get(Manners).due if each[0] != event.turn)
                 return state.put(Manners(rest))
@@ -62,7 +62,8 @@ class Steering(Feature):
         # Only a seat's newest rating counts, even where it calls for nothing.
         newest = {state.turns[turn].seat: (turn, tone) for turn, tone in sorted(called, key=_order)}
         kept = [each for each in state.get(Manners).due if state.turns[each[0]].seat not in newest]
-        new = [(turn, tone) for turn, tone in newest.values() if tone]
+        told = {tone.turn for _, tone in state.get(Setting).tones.values()}
+        new = [(turn, tone) for turn, tone in newest.values() if tone and turn not in told]
         return state.put(replace(state.get(Manners), due=(*kept, *new)))
 
     def plan(self, state: State) -> Move | None:

@@ -14,12 +14,13 @@ from moot.core.session import RolledBack, RoundStarted
 from moot.core.state import Action, State
 from moot.core.values import Text
 from moot.core.visibility import alias
-from moot.features.conclusion import CONCLUSION, rewritten, standing_conclusion
+from moot.features.conclusion import CONCLUSION, reopened_with, rewritten, standing_conclusion
 from moot.features.decisions import Decision, decisions
 from moot.features.instruments import measures, readings
 from moot.features.instruments.alarms import said_in
 from moot.features.instruments.answers import belief_of
 from moot.features.instruments.reliability import reliabilities
+from moot.features.instruments.steering import signal
 from moot.features.notes import NoteSent
 
 
@@ -37,14 +38,16 @@ class StoppedEarly(Event):
 
 class VoteCounted(Event):
     type: Literal["vote_counted"] = "vote_counted"
-    round: int  # of the reading that it rests on
+    round: int
     opening: dict[str, str | None]  # by seat; None where it was undecided
     final: dict[str, float]
     weights: dict[str, float]
     divergence: float
     apart: bool
+    stale: dict[str, int] = {}  # the seats whose belief is older than their last turn, by round
     refusal: bool
     stopped: str = ""
+    hasty: str = ""  # how they came to agree, if that was too easily
 
     @property
     def opened_with(self) -> str | None:
@@ -83,13 +86,16 @@ def counted(state: State) -> VoteCounted | None:
 
 
 def count(state: State) -> VoteCounted | None:
-    """None where the last two rounds have no reading, since an older one is no final vote."""
-    last = readings.latest(state)
-    if not last or last.round < state.round - 1:
+    """From each seat's latest belief, so that a dissenter whose last is missing still counts."""
+    held = {s: h for s, h in readings.last_beliefs(state).items() if not state.seats[s].muted}
+    if len(held) < 2:
         return None
+    last = readings.Reading(state.round, {seat: belief for seat, (_, belief) in held.items()}, ())
+    spoke = {turn.seat: turn.round for turn in state.turns.values() if turn.status == "done"}
+    signals = (signal(state, round_) for round_ in range(state.round, 1, -1))
     weights, tallies = reliabilities(state), state.get(Tallies)
     openings = {t.seat: belief_of(state, t) for t in said_in(state, 1) if t.scheduled}
-    apart = last.divergence > state.spec.thresholds.apart
+    apart = last.is_apart(state.spec.thresholds)
     return VoteCounted(
         round=last.round,
         opening={seat: measures.leader(belief) for seat, belief in openings.items() if belief},
@@ -97,9 +103,18 @@ def count(state: State) -> VoteCounted | None:
         weights={seat: weights[seat] for seat in last.beliefs},
         divergence=last.divergence,
         apart=apart,
-        refusal=apart and not tallies.demanded,
+        stale={seat: t.round for seat, (t, _) in held.items() if t.round < spoke[seat]},
+        refusal=apart and not (tallies.demanded or _is_follow_up(state)),
         stopped=tallies.stopped,
+        hasty=next((s.hasty for s in signals if s and s.hasty), "") if last.unanimous else "",
     )
+
+
+def _is_follow_up(state: State) -> bool:
+    """The question had its answer, and the beliefs are not about what was asked since."""
+    earlier = [d for d in decisions(state, CONCLUSION) if state.stands(d.opened)][-1:]
+    answered = any(d.content.get("answer") and d.status != "rejected" for d in earlier)
+    return answered and bool(reopened_with(state))
 
 
 def _votes(state: State) -> dict[str, VoteCounted]:
@@ -108,7 +123,7 @@ def _votes(state: State) -> dict[str, VoteCounted]:
     for decision in decisions(state, CONCLUSION):
         source = state.turns.get(decision.source or "")
         for seq, vote in counts:
-            if source and seq < source.started and source.round - vote.round <= 1:
+            if source and seq < source.started and source.round == vote.round:
                 votes[decision.id] = vote
     return votes
 
@@ -156,7 +171,7 @@ class Tally(Feature):
         label = f"The speakers’ private beliefs, weighted by how well each argued ({weights})"
         shares = "\n".join(f"{answer}: {share:.0%}" for answer, share in vote.final.items())
         draft = draft.with_brief(quoted(label, shares))
-        if vote.refusal or not vote.leader:
+        if vote.refusal or not vote.leader or _is_follow_up(state):
             return draft
         return draft.with_brief("The likeliest of these is the meeting’s answer to the question.")
 

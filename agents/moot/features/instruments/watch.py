@@ -48,6 +48,8 @@ class Checked(Event):
         vigil, seq = state.get(Vigil), state.seq
         if any(t and t not in state.turns for a in self.alarms for t in (a.turn, a.like)):
             raise ValueError("it names a turn that is out of order")
+        if not (self.turn or self.round == len(vigil.evidence) + 1) or self.round < 1:
+            raise ValueError("the round is out of order")
         new = (Raised(f"w{seq}-{n}", seq, self.round, a) for n, a in enumerate(self.alarms))
         evidence = vigil.evidence if self.turn else {**vigil.evidence, self.round: self.evidence}
         due = tuple(turn for turn in vigil.due if turn != self.turn)
@@ -92,7 +94,13 @@ class Watch(Feature):
         said = alarms.said_in(state, round_)
         if not said and round_ == state.round:  # It failed, and may be retried.
             return None
-        new = bool(said) and alarms.brings_evidence(state, said, state.round_starts[round_ - 1])
+        since = max((turn.started for turn in alarms.said_in(state, round_ - 1)), default=0)
+        new = bool(
+            said
+            and (
+                alarms.new_evidence(state, said) or alarms.was_told(state, since, said[-1].started)
+            )
+        )
         return Checked(round=round_, alarms=tuple(alarms.of_round(state, round_)), evidence=new)
 
     def rows(self, state: State) -> list[Row]:

@@ -19,10 +19,11 @@ Position: Still against."""
     [
         (OPENINGS, ["Trust me.", "You are right."], (90, 80), ["gave_way"]),
         (OPENINGS, ["As I said in round 1, trust me.", "Right."], (90, 80), ["gave_way"]),
-        (OPENINGS, ["The audit shows 12% spare.", "I did not know."], (90, 80), []),
+        (OPENINGS, ["The audit shows 12% spare.", "12% changes it."], (90, 80), []),
+        (OPENINGS, ["The audit shows 12% spare.", "How right you are."], (90, 80), ["gave_way"]),
         (OPENINGS, ["Trust me.", "Perhaps."], (90, 25), []),
         (OPENINGS, ["It saves 12 minutes.", "Fares rose 40%."], (70, 30), ["talked_past"]),
-        (OPENINGS, ["It costs 12.", "It is 12."], (10, 90), ["swapped"]),
+        (OPENINGS, ["It costs 12.", "It is 12."], (10, 90), ["gave_way", "swapped"]),
         (OPENINGS, OPENINGS, (90, 10), ["repeated"]),
         (
             ["路面電車は市民の足として必要です。", "建設費が高すぎるので反対です。"],
@@ -78,7 +79,14 @@ def test_a_withdrawn_concession_leaves_later_turns_and_the_result():
 
 
 @pytest.mark.parametrize(
-    "reply", ["None\nPosition: Against.", "Withdrawn: none", "I keep my view."]
+    "reply",
+    [
+        "None\nPosition: Against.",
+        "Withdrawn: (none)",
+        "Withdrawn: None of them.",
+        "Withdrawn: Nothing to withdraw.",
+        "I keep my view.",
+    ],
 )
 def test_nothing_is_taken_out_unless_it_was_withdrawn(reply):
     table = challenged(reply)
@@ -109,3 +117,11 @@ def test_the_belief_after_a_challenge_replaces_the_one_before_it():
 
     assert table.described["readings"][1]["beliefs"]["Ben"]["wait"] == 0.9
     assert table.alarms == ["gave_way"]
+
+
+def test_a_point_that_is_later_kept_counts_again():
+    table = challenged(CHALLENGED)
+    table.do("challenge", seat="Ben")
+    table.reply("Ben", "Kept: That ridership will double.")
+    table.do("conclude")
+    assert "has withdrawn" not in table.prompt("Clerk")

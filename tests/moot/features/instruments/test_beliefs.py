@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moot.core.errors import Conflict
 from moot.core.models import FREE, Profile, Usage
 from moot.features.instruments import concessions, judging, polling
 from tests.support.debates import OPTIONS, Debate, belief
@@ -19,6 +20,9 @@ from tests.support.debates import OPTIONS, Debate, belief
         '{"belief": {"build": "75%", "wait": "25 %"}}',
         '{"beliefs": [{"answer": "build", "percent": 3}, {"answer": "wait", "probability": 1}]}',
         '{"answer": "build", "percent_sure": 75, "others": {"wait": 25, "build": 10}}',
+        '{"answer": "build", "confidence": 0.75}',
+        '{"answer": "build", "percent_sure": 75, "others": [{"answer": "Build", "percent": 25}]}',
+        '{"answer": "build", "percent_sure": 75, "why": ["x"], "others": {"wait": 25}}',
         "I think:\n- **Build**: 75%\n- Wait: 25%",
         "1. build (0,75)\n2. wait (0,25)",
     ],
@@ -40,12 +44,19 @@ def test_a_belief_is_read_however_it_is_written(reply):
         '{"build": true, "wait": false}',
         '{"build": "likely", "wait": 20}',
         '{"A": 70, "B": 30}',
+        '{"answer": "build"}',
+        '{"answer": "build", "percent_sure": 30, "others": [{"answer": "wait", "percent": 0}]}',
+        '{"answer": "build", "percent_sure": 0.9, "others": [{"answer": "wait", "percent": 10}]}',
         '{"answer": "build", "percent_sure": 70, "others": [{"answer": "wait", "percent": 30}',
         '{"a":' * 5_000,
     ],
 )
 def test_what_is_no_belief_is_never_taken_for_one(reply):
     assert polling.read(reply, OPTIONS, fixed=True) is None
+
+
+def test_being_half_sure_of_one_answer_among_many_is_not_certainty():
+    assert polling.read('{"answer": "a", "percent_sure": 55}', list("abc"), fixed=True) is None
 
 
 KEYS = "answer percent percent_sure others build t1 reasons rivals validity credibility conduct"
@@ -189,3 +200,29 @@ def test_a_redone_turn_loses_its_poll_and_gets_another():
     assert table.state.probes["p1"].status == "stopped"
     table.reply("Ada", "Yes, again.")
     assert "Yes, again." in table.sent(table.state.probes["p2"])
+
+
+def test_what_is_missing_is_asked_for_again_and_the_conclusion_weighed_anew():
+    table = Debate(rounds=1).play()
+    table.do("remeasure", turn="t1")
+    table.do("remeasure", turn="t2")
+    table.believe("Ada", 80)
+    table.believe("Ben", 70)
+    table.rate()
+
+    assert [score["score"] for score in table.described["scores"]] == [0.4, 0.4]
+    assert "> build: 75%" in table.prompt("Clerk")
+    with pytest.raises(Conflict, match="No belief is missing"):
+        table.do("remeasure", turn="t1")
+
+
+def test_a_manual_seat_gives_its_belief_late():
+    table = Debate(seats=[{"model": "manual"}] * 2, rounds=1, instruments="off")
+    table.do("answer", turn="t1", text="Yes.", belief={"build": 1})
+    table.do("answer", turn="t2", text="Perhaps.")
+    table.do(
+        "give_belief",
+        turn="t2",
+        belief=[{"answer": "Build", "percent": "60"}, {"answer": "wait", "percent": "40"}],
+    )
+    assert "> build: 80%" in table.prompt("Clerk")

@@ -88,3 +88,22 @@ def test_the_map_follows_each_dispute_from_round_to_round():
         ("Ben", "t4", True),
         ("Ada", "t3", False),
     ]
+
+
+def test_a_zero_counts_against_an_argument():
+    rated = mark(9, 9) | {"rivals": [{"reason": "Fatal.", "validity": 0, "credibility": 5}]}
+    assert scores(Debate().round(90, 10, t1=rated))["t1"] == pytest.approx(0.43)
+
+
+def test_a_seat_gains_nothing_by_being_the_one_that_was_scored_last():
+    table = Debate(seats=TWO_MODELS).round(65, 35).round(65, 35).round(65, 35)
+    reliability = table.described["reliability"]
+    assert reliability["Ada"] == reliability["Ben"] != 0.5
+
+
+def test_a_false_claim_lowers_reliability_and_the_seats_are_told():
+    table = Debate(instruments="off", pace="round").play()
+    table.do("refute", turn="t2", text="It cost nine million.")
+    table.do("next_round")
+    assert table.described["reliability"] == {"Ada": 0.5, "Ben": 0.4}
+    assert "Ben said in round 1 is false: It cost nine million." in table.prompt("Ada")

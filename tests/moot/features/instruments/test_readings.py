@@ -94,7 +94,16 @@ def test_one_sentence_says_how_it_is_going(rounds, sentence):
 
 
 def test_a_session_can_move_the_thresholds():
-    table = Debate(thresholds={"consensus": 0.6, "apart": 0.7}).round(90, 10)
+    table = Debate(thresholds={"consensus": 0.6, "apart": 0.7}).round(100, 55)
     assert table.described["progress"]["trend"] == "agreed"
     with pytest.raises(Invalid, match="consensus cannot be above apart"):
         Debate(thresholds={"consensus": 0.6})
+
+
+def test_seats_that_prefer_different_answers_are_never_said_to_agree():
+    assert Debate().round(60, 40).described["progress"]["trend"] == "opening"
+
+
+def test_options_that_would_count_as_one_are_refused():
+    with pytest.raises(Invalid, match="“CO” and “Co” would count as one"):
+        Table(options=["CO", "Co"])

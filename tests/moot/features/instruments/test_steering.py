@@ -97,3 +97,8 @@ def test_a_seat_that_overcorrects_is_eased_and_its_challenge_stays_neutral():
     assert table.alarms == ["overcorrected"]
     assert "A challenge is no rebuke" in table.prompt("Ada")
     assert "Contentiousness: 0.5" in table.prompt("Ada")
+
+
+def test_the_first_seat_is_nudged_in_time_when_it_gives_way():
+    table = Debate().round(90, 10).round(20, 10)
+    assert "quick to give way" in table.prompt("Ada")

@@ -84,3 +84,44 @@ def test_the_moderator_can_ask_for_an_answer_anyway():
     assert "still far apart" in outcome["caveats"][-1]
     with pytest.raises(Conflict, match="has not declined"):
         table.do("answer_anyway")
+
+
+def test_a_dissenter_whose_last_belief_is_missing_is_not_taken_to_agree():
+    table = Debate(seats=[{}] * 3, rounds=2).round(99, 99, 1).round(99, 99)
+    table.reply("Cy", "Still no.")
+    described = table.play().described
+
+    assert described["progress"]["sentence"].endswith("there is no belief from Cy.")
+    assert described["outcome"]["refusal"]
+    assert described["outcome"]["caveats"] == [
+        "Cy’s last belief is missing, so the vote has the one from round 1."
+    ]
+
+
+def test_a_follow_up_to_an_answer_is_answered_though_the_seats_are_apart():
+    table = Debate(rounds=1).round(95, 5).play()
+    table.do("answer_anyway")
+    table.play().do("say", text="What colour should it be?")
+    table.round(95, 5)
+    assert "must answer that" in table.prompt("Clerk")
+    assert "gives no answer" not in table.prompt("Clerk")
+
+
+def test_merging_two_answers_lifts_a_refusal():
+    table = Debate(rounds=1).round(95, 5).play()
+    table.do("merge_answers", answer="wait", into="build")
+    assert table.play().described["outcome"]["answer"] == "Build it."
+
+
+def test_a_large_table_that_is_evenly_split_gives_no_answer():
+    def refuses(*beliefs):
+        table = Debate(seats=[{}] * len(beliefs), rounds=1).round(*beliefs).play()
+        return table.described["outcome"]["refusal"]
+
+    assert refuses(95, 95, 95, 5, 5)
+    assert not refuses(95, 95, 95, 95, 5)
+
+
+def test_the_conclusion_says_when_agreement_came_too_easily():
+    outcome = Debate().round(90, 10).round(90, 88).round(90, 88).play().described["outcome"]
+    assert outcome["caveats"] == ["The seats agreed suspiciously fast, without new evidence."]
