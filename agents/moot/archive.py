@@ -30,11 +30,15 @@ class _Envelope(BaseModel):
 
 def read_event(data: Mapping[str, Any], version: int) -> Event:
     """An event of any released version, as today's. Upgrades belong here."""
-    if version > VERSION:
-        raise Invalid(f"this was written by a newer Moot (log version {version}). Upgrade Moot")
+    _refuse_newer(version)
     if data["type"] not in ENGINE.events:
         raise Invalid(f"“{data['type']}” is not an event that this Moot knows. Upgrade Moot")
     return parse(ENGINE.events[data["type"]], data)
+
+
+def _refuse_newer(version: int) -> None:
+    if version > VERSION:
+        raise Invalid(f"this was written by a newer Moot (log version {version}). Upgrade Moot")
 
 
 def dump(records: Iterable[Record], session: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,6 +86,8 @@ def _load(data: bytes) -> tuple[list[Record], State]:
     if not isinstance(archive, dict) or archive.get("kind") != KIND:
         raise Invalid("this is not a session exported from Moot as JSON")
     version, events = archive.get("version"), archive.get("events")
+    if isinstance(version, int):
+        _refuse_newer(version)
     if not isinstance(version, int) or not isinstance(events, list) or not events:
         raise Invalid("the file is damaged: it has no version or no events")
     if len(events) > 2 * MAX_EVENTS:
@@ -93,8 +99,6 @@ def _load(data: bytes) -> tuple[list[Record], State]:
             records.append(_record(item, version))
             state = ENGINE.fold(records[-1:], state)
         except (Invalid, ValueError, LookupError) as error:
-            if version > VERSION:
-                raise
             cause = f"it names {error}, which is unknown" if isinstance(error, KeyError) else error
             raise Invalid(f"the file is damaged at event {number}: {cause}") from None
     assert state is not None
@@ -119,6 +123,7 @@ def _check(state: State) -> None:
     try:
         ENGINE.describe(state)
         ENGINE.transcript(state)
+        ENGINE.passages(state)
         for seat in [state.clerk, *state.seats.values()]:
             state.profiles[seat.model]
         for turn in state.calls:

@@ -18,6 +18,7 @@ from moot.features.conclusion import Conclusion
 from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
+from moot.features.filing import Filing
 from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
 from moot.features.memory import Memory
@@ -26,6 +27,7 @@ from moot.features.pacing import Pacing
 from moot.features.plans.approvals import Approvals
 from moot.features.plans.bookings import Bookings, Deliver
 from moot.features.plans.showing import Showing
+from moot.features.provenance import Provenance
 from moot.features.regret import Regret
 from moot.features.roles import Roles
 from moot.formats.debate import Debate
@@ -46,6 +48,7 @@ ENGINE = Engine(
         Approvals(),
         Bookings(),
         Decisions(),
+        Provenance(),
         Showing(),
         Regret(),
         Roles(),
@@ -56,6 +59,7 @@ ENGINE = Engine(
         Checkpoints(),
         Lessons(),
         CatchUp(),
+        Filing(),
         Calls(),
         Turns(),
         Notes(),

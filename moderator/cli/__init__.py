@@ -27,6 +27,7 @@ Port = Annotated[
 class Export(StrEnum):
     json = "json"
     md = "md"
+    html = "html"
     ics = "ics"
 
 
@@ -160,6 +161,24 @@ def import_(file: Path) -> None:
 
     with reading(file, archive.MAX_BYTES) as data:
         print(import_session(data, owner=owner()).pk)
+
+
+@app.command()
+def rebuild() -> None:
+    """Make the search index, the list, the inbox and the spending again from the logs."""
+    _set_up()
+    from tqdm import tqdm
+
+    from moderator.history import rebuilding
+    from moderator.sessions.models import Session
+
+    done = dict(
+        tqdm(rebuilding.rebuild(), total=Session.objects.count(), disable=None, leave=False)
+    )
+    faults = [f"Session {pk} cannot be read: {why}." for pk, why in done.items() if why]
+    show(f"Rebuilt {len(done) - len(faults):,} of {len(done):,} sessions.")
+    if faults:
+        fail("\n".join(faults), FAILED)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from ninja.security import HttpBearer
 
 from moderator.accounts.models import User
 from moderator.accounts.tokens import user_with_token
+from moderator.history.api import router as history
 from moderator.history.branch_views import router as forks
 from moderator.history.inbox_views import router as inbox
 from moderator.library.api import router as library
@@ -26,6 +27,7 @@ class Token(HttpBearer):
 
 api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
+api.add_router("", history)
 api.add_router("", inbox)
 api.add_router("", forks)
 api.add_router("", library)

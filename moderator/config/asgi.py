@@ -1,4 +1,4 @@
-"""The ASGI application. Importing it starts the sweep, which picks up interrupted work."""
+"""The ASGI application. Importing it starts the sweep for interrupted work, and the indexing."""
 
 import os
 from typing import Any
@@ -18,6 +18,7 @@ def _application() -> Any:
     from django.urls import re_path
     from servestatic import ServeStaticASGI
 
+    from moderator.history.summaries import start_following
     from moderator.sessions.consumers import SessionConsumer
     from moderator.sessions.tasks import keeper
 
@@ -28,6 +29,7 @@ def _application() -> Any:
     # One route for every socket, so that an unknown path is refused like an unknown session.
     route = re_path(r"^(?:ws/sessions/(?P<session_id>[^/]+)/?$)?", SessionConsumer.as_asgi())
     keeper.start()
+    start_following()
     return ProtocolTypeRouter(
         {"http": static, "websocket": AuthMiddlewareStack(URLRouter([route]))}
     )

@@ -16,7 +16,7 @@ from moderator.accounts import devices
 from moderator.accounts.tokens import signed_in
 from moderator.sessions.access import status_of
 from moderator.sessions.forms import on_a_form
-from moderator.sessions.inbox import waiting
+from moderator.sessions.inbox import tally
 from moot.core.errors import Invalid, Refusal
 
 _POLICY = (
@@ -43,7 +43,7 @@ class SignInRequired(LoginRequiredMiddleware):
     def process_request(self, request: HttpRequest) -> None:
         devices.confine(request)
         # For the nav and the title, and counted only if a whole page is rendered.
-        request.inbox_count = cache(lambda: len(waiting(signed_in(request))))  # type: ignore[attr-defined]
+        request.inbox_count = cache(lambda: tally(signed_in(request))[0])  # type: ignore[attr-defined]
 
     def process_view(self, request: HttpRequest, *args: Any) -> HttpResponseBase | None:
         if request.resolver_match and request.resolver_match.app_name == "ninja":

@@ -10,6 +10,8 @@ from moderator.accounts import views as accounts
 from moderator.config.api import api
 from moderator.history import branch_views as branches
 from moderator.history import inbox_views as inbox
+from moderator.history import list_views as lists
+from moderator.history import replay_views as replays
 from moderator.history import views as history
 from moderator.library import views as library
 from moderator.sessions.models import Session
@@ -63,7 +65,8 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("estimate", home.cost_estimate, name="estimate"),
     path("sessions/start", home.start, name="start"),
-    path("sessions/", history.sessions, name="history"),
+    path("spending", lists.spent, name="spending"),
+    path("sessions/", lists.sessions, name="history"),
     path("sessions/import", history.upload, name="import"),
     path("sessions/recording", history.recording, name="recording"),
     path("sessions/<uuid:session_id>/", console.console, name="console"),
@@ -73,6 +76,9 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/preview", console.preview, name="preview"),
     path("sessions/<uuid:session_id>/dialogs/<slug:name>", console.dialog, name="dialog"),
     path("sessions/<uuid:session_id>/export.<slug:kind>", history.export, name="export"),
+    path("sessions/<uuid:session_id>/replay", replays.replay, name="replay"),
+    path("sessions/<uuid:session_id>/replay/frame", replays.frame, name="frame"),
+    path("sessions/<uuid:session_id>/trace", replays.traced, name="trace"),
     path("sessions/<uuid:session_id>/fork", branches.fork, name="fork"),
     path("sessions/<uuid:session_id>/branches", branches.listed, name="branches"),
     path("sessions/<uuid:session_id>/compare/<uuid:other_id>", branches.compare, name="compare"),

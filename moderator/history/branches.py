@@ -30,7 +30,7 @@ def branch_off(session: Session, request: forks.Fork, *, actor: User) -> Change:
 
 
 def keep_branch(session: Session, change: Change, *, actor: User) -> Session:
-    return create(change, owner=actor, family=session.family or session.pk)
+    return create(change, owner=actor, copied=True, family=session.family or session.pk)
 
 
 def relatives(session: Session, user: User) -> QuerySet[Session]:

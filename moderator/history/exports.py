@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from moderator.history.markdown import session_markdown
+from moderator.history.report import report
 from moderator.sessions import log
 from moderator.sessions.describe import session_object
 from moderator.sessions.models import Session
@@ -29,5 +30,6 @@ def _calendar(session: Session) -> str:
 EXPORTS: dict[str, tuple[str, Callable[[Session], str]]] = {
     "json": ("application/json", _json),
     "md": ("text/markdown; charset=utf-8", _markdown),
+    "html": ("text/html; charset=utf-8", report),
     "ics": ("text/calendar; charset=utf-8", _calendar),
 }

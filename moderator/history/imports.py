@@ -12,7 +12,9 @@ from moot import archive
 
 
 def import_session(data: bytes, *, owner: User, recording: bool = False) -> Session:
-    return create(archive.restore(data, now=timezone.now()), owner=owner, recording=recording)
+    return create(
+        archive.restore(data, now=timezone.now()), owner=owner, copied=True, recording=recording
+    )
 
 
 def open_recording(user: User) -> Session:

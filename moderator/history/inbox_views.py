@@ -12,7 +12,7 @@ from ninja import Router, Schema
 from moderator.accounts.tokens import signed_in
 from moderator.sessions.api import Cursor
 from moderator.sessions.forms import query_number
-from moderator.sessions.inbox import digest, page, waiting
+from moderator.sessions.inbox import newest, tally, waiting
 
 router = Router()
 
@@ -36,24 +36,26 @@ class InboxPage(Schema):
 @router.get("/inbox", response=InboxPage)
 def list_inbox(request: HttpRequest, offset: Cursor = 0) -> dict[str, Any]:
     """What waits for a person, across sessions, longest waiting first."""
-    entries, more = page(waiting(signed_in(request)), offset)
+    entries, more = waiting(signed_in(request), offset)
     return {"items": entries, "next": more and f"{request.path}?{more}"}
 
 
 @require_GET
 def inbox(request: HttpRequest) -> HttpResponse:
-    everything = waiting(signed_in(request))
-    start = query_number(request, "offset")
-    entries, more = page(everything, start if start < len(everything) else 0)
-    context = {"entries": entries, "more": more, "version": digest(everything)}
+    user, start = signed_in(request), query_number(request, "offset")
+    count, version = tally(user)
+    entries, more = waiting(user, start if start < count else 0)
+    context = {"entries": entries, "more": more, "version": version}
     return render(request, "history/inbox.html", context)
 
 
 @require_GET
 def pulse(request: HttpRequest) -> HttpResponse:
     """Answers at once, and with nothing if the page already has this version."""
-    entries = waiting(signed_in(request))
-    if (version := digest(entries)) == request.GET.get("version"):
+    count, version = tally(user := signed_in(request))
+    if version == request.GET.get("version"):
         return HttpResponse(status=204)
-    brief = [{"id": e.id, "title": e.title, "body": e.session_title, "url": e.url} for e in entries]
-    return JsonResponse({"version": version, "entries": brief})
+    brief = [
+        {"id": e.id, "title": e.title, "body": e.session_title, "url": e.url} for e in newest(user)
+    ]
+    return JsonResponse({"version": version, "count": count, "entries": brief})

@@ -1,9 +1,9 @@
-"""The list of sessions, and files in and out."""
+"""Files in and out, and deleting."""
 
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -14,18 +14,9 @@ from moderator.accounts.tokens import signed_in
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session, open_recording
 from moderator.sessions.access import visible_session_or_404
-from moderator.sessions.forms import query_number
-from moderator.sessions.listing import find_sessions
 from moderator.sessions.submit import delete_session
 from moot import archive
 from moot.core.errors import Invalid
-
-
-@require_GET
-def sessions(request: HttpRequest) -> HttpResponse:
-    query, start = request.GET.get("q", ""), query_number(request, "offset")
-    found, more = find_sessions(signed_in(request), query, start)
-    return render(request, "history/list.html", {"sessions": found, "more": more, "query": query})
 
 
 @require_GET

@@ -11,6 +11,7 @@ from moderator.library import actions
 from moderator.library.recall import recall
 from moderator.library.track_record import keep_forecasts
 from moderator.sessions import signals
+from moderator.sessions.access import owner_of
 from moderator.sessions.models import Session
 from moot.catalog import ENGINE
 from moot.core.log import Event, Record
@@ -31,9 +32,9 @@ def bring_lessons(spec: Spec, user: User, **_: Any) -> list[Event]:
 def keep_hindsight(session: Session, records: Sequence[Record], **_: Any) -> None:
     for record in records:
         match record.event:
-            case LessonLearnt() as lesson if owner := _owner(session):
+            case LessonLearnt() as lesson if owner := owner_of(session):
                 actions.learn(owner, session, lesson, record.at)
-            case OutcomeRecorded() as outcome if owner := _owner(session):
+            case OutcomeRecorded() as outcome if owner := owner_of(session):
                 keep_forecasts(owner, session, outcome)
 
 
@@ -41,7 +42,3 @@ def keep_hindsight(session: Session, records: Sequence[Record], **_: Any) -> Non
 def forget_lessons(instance: Session, **_: Any) -> None:
     """A cascade alone would leave their words in general lessons."""
     actions.forget(instance)
-
-
-def _owner(session: Session) -> User | None:
-    return User.objects.filter(membership__session=session, membership__role="owner").first()

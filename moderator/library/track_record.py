@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -10,7 +11,9 @@ from django.db.models import F
 
 from moderator.accounts.models import User
 from moderator.library.models import Forecast
+from moderator.sessions.access import owner_of
 from moderator.sessions.models import Session
+from moot.core.log import Record
 from moot.features.outcomes import OutcomeRecorded
 
 ENOUGH_SESSIONS = 5
@@ -79,11 +82,18 @@ def keep_forecasts(owner: User, session: Session, outcome: OutcomeRecorded) -> N
     )
 
 
+def rebuild_forecasts(session: Session, records: Sequence[Record]) -> None:
+    Forecast.objects.filter(session=session).delete()
+    for record in records:
+        if isinstance(record.event, OutcomeRecorded) and (owner := owner_of(session)):
+            keep_forecasts(owner, session, record.event)
+
+
 def track_records(user: User) -> list[TrackRecord]:
     """The model with the most forecasts comes first."""
     by_model = defaultdict[str, list[Forecast]](list)
     forecasts = Forecast.objects.filter(owner=user).annotate(session_title=F("session__title"))
-    for forecast in forecasts.order_by("-pk"):
+    for forecast in forecasts.order_by("-session__created_at", "-pk"):
         by_model[forecast.model].append(forecast)
     records = (_record(model, made) for model, made in by_model.items())
     return sorted(records, key=lambda record: (-record.forecasts, record.model))

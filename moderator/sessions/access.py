@@ -33,6 +33,10 @@ def require(actor: User | None, permission: Permission, session: Session) -> Non
         raise Forbidden(reason)
 
 
+def owner_of(session: Session) -> User | None:
+    return User.objects.filter(membership__session=session, membership__role="owner").first()
+
+
 def visible_sessions(user: User) -> QuerySet[Session]:
     return Session.objects.filter(membership__user=user).order_by("-updated_at", "pk")
 

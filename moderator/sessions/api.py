@@ -12,7 +12,6 @@ from moderator.sessions import log, schemas
 from moderator.sessions.access import visible_session_or_404
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.listing import find_sessions
 from moderator.sessions.submit import delete_session, line_up, open_session, profiles_for, submit
 from moot.catalog import ENGINE
 from moot.core.prompts import request_for
@@ -38,13 +37,6 @@ def create_session(request: HttpRequest) -> Status[dict[str, Any]]:
     return Status(
         201, once(request, body, lambda: session_object(open_session(lineup, actor=user)))
     )
-
-
-@router.get("/sessions", response=schemas.SessionPage)
-def list_sessions(request: HttpRequest, q: str = "", offset: Cursor = 0) -> dict[str, Any]:
-    """Newest first. `q` keeps those with every word in the title, question or outcome."""
-    sessions, more = find_sessions(signed_in(request), q, offset)
-    return {"items": sessions, "next": more and f"{request.path}?{more}"}
 
 
 @router.get("/sessions/{session_id}", response=schemas.SessionObject)

@@ -2,23 +2,28 @@
 
 import json
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Sequence
-from datetime import datetime
+from typing import TypeVar
 from uuid import UUID
 
 from django.db import transaction
 
 from moderator.sessions.models import Session, StoredEvent
+from moderator.sessions.projection import project
 from moot.archive import read_event
 from moot.catalog import ENGINE
-from moot.core.feature import Need
 from moot.core.log import VERSION, Record
 from moot.core.state import State
+from moot.reel import Reel
 
 _CACHED_SESSIONS = 64
+_CACHED_REELS = 4
+
+T = TypeVar("T")
 
 _cache: OrderedDict[UUID, State] = OrderedDict()
+_reels: OrderedDict[UUID, Reel] = OrderedDict()
 _cache_lock = threading.Lock()
 
 
@@ -47,15 +52,7 @@ def current_state(session: Session) -> State:
 
 def append(session: Session, records: Sequence[Record], state: State) -> None:
     """The caller holds the session's lock, and `state` is the fold after `records`."""
-    outcome = ENGINE.outcome(state) or {}
-    session.head, session.updated_at = state.seq, records[-1].at
-    session.title, session.question = state.title, state.spec.question
-    session.format, session.status = state.spec.format, state.status
-    session.reason = state.hold.reason.replace("\0", "")
-    gist = outcome.get("answer") or outcome.get("summary") or ""
-    session.outcome = gist.replace("\0", "")[:500]
-    needs = [] if session.recording else ENGINE.needs(state)
-    session.needs = project_needs(needs, session.needs, session.updated_at)
+    project(session, state)
     session.save()
     StoredEvent.objects.bulk_create(
         StoredEvent(
@@ -71,34 +68,42 @@ def append(session: Session, records: Sequence[Record], state: State) -> None:
     _remember_on_commit(session.pk, state)
 
 
-def project_needs(
-    needs: Sequence[Need], before: list[dict[str, str]] | None, now: datetime
-) -> list[dict[str, str]] | None:
-    """Each keeps the time that it began to wait. With none it is NULL, which a query can skip."""
-    since = {need["key"]: need["since"] for need in before or ()}
-    projected, seen = [], Counter[str]()
-    for need in needs:
-        texts = need.row, need.title, need.detail
-        row, title, detail = (text.replace("\0", "")[:300] for text in texts)
-        seen[name := f"{row} {title}"] += 1
-        key = f"{seen[name]} {name}"
-        began = since.get(key, now.isoformat())
-        projected.append({"key": key, "row": row, "title": title, "detail": detail, "since": began})
-    return projected or None
+def reel(session: Session, upto: int | None = None) -> Reel:
+    """It reaches `upto`, or the head. A session that has since gone on is not read again."""
+    with _cache_lock:
+        found = _reels.get(session.pk)
+    if found is None or found.moments[-1] < min(upto or session.head, session.head):
+        if not (records := read(session.pk)):
+            raise Session.DoesNotExist
+        found = Reel(records)
+    with _cache_lock:
+        _keep(_reels, session.pk, found, _CACHED_REELS)
+    return found
+
+
+def state_at(session: Session, seq: int) -> State:
+    """0 means now."""
+    return reel(session, seq).state_at(seq) if seq else current_state(session)
 
 
 def forget(session_id: UUID) -> None:
     with _cache_lock:
         _cache.pop(session_id, None)
+        _reels.pop(session_id, None)
 
 
 def _remember_on_commit(session_id: UUID, state: State) -> None:
     def remember() -> None:
         with _cache_lock:
-            if session_id not in _cache or _cache[session_id].seq < state.seq:
-                _cache[session_id] = state
-            _cache.move_to_end(session_id)
-            while len(_cache) > _CACHED_SESSIONS:
-                _cache.popitem(last=False)
+            known = _cache.get(session_id)
+            newest = known if known and known.seq >= state.seq else state
+            _keep(_cache, session_id, newest, _CACHED_SESSIONS)
 
     transaction.on_commit(remember)
+
+
+def _keep(cache: OrderedDict[UUID, T], session_id: UUID, value: T, most: int) -> None:
+    cache[session_id] = value
+    cache.move_to_end(session_id)
+    while len(cache) > most:
+        cache.popitem(last=False)

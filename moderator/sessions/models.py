@@ -12,6 +12,7 @@ class Session(models.Model):
     recording = models.BooleanField(default=False)
     created_at = models.DateTimeField()
     family = models.UUIDField(null=True, db_index=True)  # A fork's first ancestor, deleted or not.
+    inherited = models.PositiveIntegerField(default=0)  # The events that a copy began with.
     head = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(db_index=True)
     title = models.CharField(max_length=300)
@@ -20,7 +21,11 @@ class Session(models.Model):
     status = models.CharField(max_length=20)
     reason = models.TextField(blank=True)
     outcome = models.TextField(blank=True)
-    needs = models.JSONField(null=True)  # See `log.project_needs`.
+    tags = models.JSONField(default=list)
+    archived = models.BooleanField(default=False)
+    needs = models.JSONField(null=True)
+    need_count = models.PositiveIntegerField(default=0)
+    waiting_since = models.DateTimeField(null=True, db_index=True)
 
     def get_absolute_url(self) -> str:
         return reverse("console", args=[self.pk])

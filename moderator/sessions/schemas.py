@@ -1,10 +1,7 @@
 """The shapes that the API promises. Features may add fields beside these."""
 
-from datetime import datetime
 from typing import Any
-from uuid import UUID
 
-from ninja import Schema
 from pydantic import BaseModel, ConfigDict
 
 from moot.core.models import Usage
@@ -64,27 +61,14 @@ class SessionObject(_Open):
     reason: str | None
     round: int
     seq: int
+    tags: list[str]
+    archived: bool
     contentiousness: float | None
     turns: list[TurnObject]
     decisions: list[DecisionObject]
     readings: list[ReadingObject]
     usage: SessionUsage
     outcome: Outcome | None
-
-
-class SessionSummary(Schema):
-    id: UUID
-    title: str
-    question: str
-    format: str
-    status: Status
-    created_at: datetime
-    updated_at: datetime
-
-
-class SessionPage(Schema):
-    items: list[SessionSummary]
-    next: str | None
 
 
 class EventObject(_Open):

@@ -57,10 +57,16 @@ def open_session(lineup: Lineup, *, actor: User) -> Session:
 
 @transaction.atomic
 def create(
-    change: Change, *, owner: User, recording: bool = False, family: UUID | None = None
+    change: Change,
+    *,
+    owner: User,
+    copied: bool = False,
+    recording: bool = False,
+    family: UUID | None = None,
 ) -> Session:
     began = change.records[-1 if family else 0].at
     session = Session(created_at=began, recording=recording, family=family)
+    session.inherited = change.state.seq if copied else 0
     _record(session, None, change)
     Membership.objects.create(session=session, user=owner)
     return session

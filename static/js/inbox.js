@@ -33,7 +33,7 @@ async function poll() {
   if (mine !== asked) return;
   if (news) {
     ({ version, entries } = news);
-    badge.textContent = entries.length;
+    badge.textContent = news.count;
     badge.hidden = !entries.length;
     paint();
     announce(entries);

@@ -30,7 +30,9 @@ export function announce(entries) {
   navigator.locks.request(TOLD, async () => {
     if (state() !== "on") return;
     const told = JSON.parse(localStorage.getItem(TOLD));
-    const fresh = entries.filter(({ id }) => !told.includes(id));
+    // They are the newest, in order. One behind a known entry has only moved up into the list.
+    const known = entries.findIndex(({ id }) => told.includes(id));
+    const fresh = known < 0 ? entries : entries.slice(0, known);
     if (!fresh.length) return;
     const ids = entries.map(({ id }) => id);
     const past = told.filter((id) => !ids.includes(id)).slice(-KEPT);

@@ -5,6 +5,10 @@ import time
 from tests.support.processes import frames_until, is_delta
 
 
+def _concludes(frame):
+    return frame.get("event", {}).get("type") == "decision_opened"
+
+
 def seconds_to_first_token_and_conclusion(moot):
     assert moot.headers  # Making a token is not part of it.
     began = time.perf_counter()
@@ -12,5 +16,5 @@ def seconds_to_first_token_and_conclusion(moot):
     with session.socket() as socket:
         frames_until(socket, is_delta)
         first = time.perf_counter() - began
-        frames_until(socket, lambda frame: frame.get("event", {}).get("type") == "decision_opened")
+        frames_until(socket, _concludes, seconds=180)  # A judge's call sends no frames.
     return first, time.perf_counter() - began

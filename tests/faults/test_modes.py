@@ -119,3 +119,27 @@ def test_after_kill_9_in_a_booking_it_is_sent_again_and_made_once(moot, provider
 
     assert (len(receiver.requests), len(receiver.acted)) == (2, 1)
     assert "hush" not in str(session.events())
+
+
+def test_search_gives_the_same_results_before_and_after_a_rebuild(moot):
+    by_hand = {"seats": [{"model": "manual"}] * 2, "model": "manual"}
+    tram = moot.start(question="Café or 路面電車?", **by_hand)
+    tram.do("answer", turn="t1", text="C++ is 100% Ada’s \\ choice of depot.")
+    tram.do("set_tags", tags=["q3"])
+    depot = moot.start(question="A depot in C, for 100?", **by_hand)
+    expected = {
+        "CAFE 電車": [tram.id],
+        "c++ 100% ada's \\": [tram.id],
+        "depo": [depot.id, tram.id],
+        "q3 choice": [tram.id],
+        **{query: [] for query in ("depot | x", "!x & y:*", "'; --", '" OR *', "de_ot", "電面")},
+    }
+
+    def results():
+        pages = {q: moot.api.get("/sessions", params={"q": q}).raise_for_status() for q in expected}
+        return {q: [item["id"] for item in page.json()["items"]] for q, page in pages.items()}
+
+    assert results() == expected
+    assert moot.run("rebuild").stdout == "Rebuilt 2 of 2 sessions.\n"
+    assert results() == expected
+    assert moot.api.get("/spending").json()["total"]["calls"] == 0

@@ -96,8 +96,9 @@ class Moot:
         return Remote(self, response.json()["id"])
 
     def delete_sessions(self):
-        for session in self.api.get("/sessions").json()["items"]:
-            self.api.delete(f"/sessions/{session['id']}")
+        for archived in (False, True):
+            for session in self.api.get(f"/sessions?archived={archived}").json()["items"]:
+                self.api.delete(f"/sessions/{session['id']}")
 
 
 class Remote:
@@ -139,11 +140,11 @@ class Remote:
         return connect(url, additional_headers=self.moot.headers, proxy=None, max_queue=None)
 
 
-def frames_until(socket, last):
+def frames_until(socket, last, seconds=30):
     """Up to and including the frame that `last` picks."""
-    frames = [json.loads(socket.recv(30))]
+    frames = [json.loads(socket.recv(seconds))]
     while not last(frames[-1]):
-        frames.append(json.loads(socket.recv(30)))
+        frames.append(json.loads(socket.recv(seconds)))
     return frames
 
 

@@ -13,6 +13,7 @@ from moot.core.feature import Due, Feature, Forfeit, Format, Move, Need
 from moot.core.log import SYSTEM, Command, Event, Record
 from moot.core.models import Profile, Usage
 from moot.core.probes import ProbeEnded, ProbeStarted, next_probe_id
+from moot.core.retrospect import Claim, Passage
 from moot.core.seats import AddSeat, ModelProfiled
 from moot.core.session import SessionOpened, StatusChanged
 from moot.core.spec import Spec
@@ -149,7 +150,7 @@ class Engine:
         needs = [need for feature in self.features(state) for need in feature.needs(state)]
         hold = state.hold
         if hold.reason and hold.cause not in ("decision", "pause"):
-            needs.insert(0, Need("", hold.reason))
+            needs.insert(0, Need("", hold.reason, state.held_at))
         return needs
 
     def outcome(self, state: State) -> dict[str, Any] | None:
@@ -159,6 +160,16 @@ class Engine:
     def describe(self, state: State) -> dict[str, Any]:
         fields = {k: v for f in self.features(state) for k, v in f.describe(state).items()}
         return fields | {"outcome": self.outcome(state)}
+
+    def passages(self, state: State) -> list[Passage]:
+        found = (passage for f in self.features(state) for passage in f.passages(state))
+        return list({p.row or p.kind: p for p in found if p.text}.values())
+
+    def trace(self, state: State, decision: str) -> list[Claim]:
+        claims: list[Claim] = []
+        for feature in self.features(state):
+            claims = feature.trace(state, decision, claims)
+        return claims
 
     def _apply(self, state: State | None, record: Record) -> State:
         event = record.event
@@ -170,7 +181,7 @@ class Engine:
             raise ValueError(f"event {state.seq + 1} is missing")
         state = event.apply(replace(state, seq=record.seq, at=record.at), record.at)
         if action := event.action(state):
-            action = replace(action, seq=record.seq, actor=record.actor)
+            action = replace(action, seq=record.seq, actor=record.actor, at=record.at)
             state = replace(state, actions=(*state.actions, action))
         for feature in self.features(state):
             state = feature.observe(state, event)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from moot.core.drafts import Draft
 from moot.core.log import Command, Event
+from moot.core.retrospect import Claim, Passage, TurningPoint
 from moot.core.spec import Spec
 from moot.core.state import Cue, Hold, State
 from moot.core.steps import Step
@@ -28,6 +29,7 @@ class Need(NamedTuple):
 
     row: str  # the id of its place on the console, or "" for the session as a whole
     title: str
+    since: datetime
     detail: str = ""
 
 
@@ -82,6 +84,18 @@ class Feature:
     def view(self, state: State) -> dict[str, Any]:
         """What its templates need, by name."""
         return {}
+
+    def passages(self, state: State) -> Sequence[Passage]:
+        """Its words for the search index. Of two passages for one row, the later feature's wins."""
+        return ()
+
+    def turning_point(self, state: State, event: Event) -> TurningPoint | None:
+        """Whether a replay should mark this event. A person's action is marked anyway."""
+        return None
+
+    def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
+        """Divide a standing decision into parts, or add who had a hand in each."""
+        return claims
 
     def disown(self, state: State) -> Sequence[Event]:
         """What cuts an import or a fork off from whatever is live in the original."""

@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Any, Literal
 
 from moot.core.feature import Feature
-from moot.core.log import Command, Event
+from moot.core.log import SYSTEM, Command, Event
 from moot.core.models import MANUAL
+from moot.core.retrospect import Passage
 from moot.core.seats import seated
 from moot.core.spec import CLERK, Spec
 from moot.core.state import Action, Cue, Hold, Seat, State, Status
@@ -113,7 +114,7 @@ class StatusChanged(Event):
     reason: str = ""
 
     def apply(self, state: State, at: datetime) -> State:
-        return replace(state, hold=Hold(self.status, self.cause, self.reason))
+        return replace(state, hold=Hold(self.status, self.cause, self.reason), held_at=at)
 
 
 class Renamed(Event):
@@ -144,6 +145,18 @@ class Session(Feature):
         Renamed,
     )
     commands = (Rename,)
+
+    def passages(self, state: State) -> list[Passage]:
+        """Moot's own remarks are left out: some quote a lesson that belongs to another session."""
+        question, title = state.spec.question, state.title
+        asked = [question, *state.spec.options]
+        asked = asked if question.startswith(title.removesuffix("…")) else [title, *asked]
+        notes = (
+            Passage(f"a{a.seq}", "note", f"{a.by or 'The moderator'} {a.summary}", a.text)
+            for a in state.actions
+            if a.by or a.actor != SYSTEM
+        )
+        return [Passage("", "question", "Question", " · ".join(asked)), *notes]
 
     def describe(self, state: State) -> dict[str, Any]:
         return {

@@ -156,6 +156,7 @@ class Action:
     rewinds: bool = False  # a rollback undoes it
     seq: int = 0
     actor: str = ""
+    at: datetime = _NEVER
 
 
 @dataclass(frozen=True)
@@ -169,6 +170,7 @@ class State:
     seq: int = 0
     at: datetime = _NEVER  # of the last event
     hold: Hold = Hold("running")
+    held_at: datetime = _NEVER
     profiles: Mapping[str, Profile] = field(default_factory=dict)
     turns: Mapping[str, Turn] = field(default_factory=dict)
     probes: Mapping[str, Turn] = field(default_factory=dict)  # See `core.probes`.

@@ -11,9 +11,11 @@ from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.models import MANUAL
+from moot.core.retrospect import Passage
 from moot.core.spec import CLERK
 from moot.core.state import Action, Call, Cue, Hold, Prompt, State, Turn, TurnStatus
 from moot.core.values import Line, LongText, Name
+from moot.core.visibility import with_names
 
 _CONTINUE = (
     "Your turn was cut off at the length limit. Write its unfinished sentence again from the "
@@ -286,6 +288,10 @@ def awaited(state: State) -> Hold | None:
     return None
 
 
+def _placed(turn: Turn) -> str:
+    return f"{turn.seat}, round {turn.round}" + f" ({turn.status})" * (turn.status != "done")
+
+
 class Turns(Feature):
     events = (TurnStarted, TurnFinished, TurnFailed, TurnStopped, TurnRetracted, ContinuationAsked)
     commands = (Answer, Stop, Skip, Retry, Continue)
@@ -302,6 +308,14 @@ class Turns(Feature):
         busy = {turn.seat for turn in turns}
         ready = (c for c in state.owed if c.seat not in busy and not state.seat(c.seat).muted)
         return next(ready, None)
+
+    def passages(self, state: State) -> list[Passage]:
+        """What the clerk sums up is found as the decision that it became."""
+        return [
+            Passage(turn.id, "turn", _placed(turn), with_names(state, turn.text))
+            for turn in state.turns.values()
+            if not turn.cue.aside and (turn.seat != CLERK or turn.cue.cause)
+        ]
 
     def describe(self, state: State) -> dict[str, Any]:
         return {

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Chinese characters
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]{{3,}})")
+# Thai and Lao, Burmese, Khmer, kana, and Chinese characters.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+_TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{3,}})")
 _STEM = 6
 _COMMON = frozenset(
     """about after again against all also and any are because been before being both but can could
@@ -14,6 +15,10 @@ _COMMON = frozenset(
     such than that the their them then there these they this those through too under until very was
     were what when where which while who whom why will with would yes yet
     you your""".split()  # noqa: SIM905
+)
+_BULLET = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)])\s+")
+_SENTENCE_END = re.compile(
+    r"(?<=[^\W_]{3}[.!?])\s+(?![a-z])|(?<=[%)”][.!?])\s+(?![a-z])|(?<=[。！？])"
 )
 _OUR_NUMBERS = re.compile(r"(?im)\bround \d+|^\W*\d+[.)] ")
 _EVIDENCE = re.compile(
@@ -36,7 +41,10 @@ def terms(text: str) -> frozenset[str]:
 
 def likeness(one: str, other: str) -> float:
     """From 0 to 1: the cosine between their sets of terms."""
-    ours, theirs = terms(one), terms(other)
+    return cosine(terms(one), terms(other))
+
+
+def cosine(ours: frozenset[str], theirs: frozenset[str]) -> float:
     return float(len(ours & theirs) / (len(ours) * len(theirs)) ** 0.5) if ours and theirs else 0.0
 
 
@@ -50,3 +58,15 @@ def clipped(text: str, most: int) -> str:
     """On one line, and no longer than this."""
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def plain(text: str) -> str:
+    """Markdown without its emphasis, heading and code marks."""
+    return re.sub(r"\*\*|`+|^#+ ", "", text, flags=re.MULTILINE)
+
+
+def sentences(text: str) -> list[str]:
+    """Each line and each sentence, as plain text and without a list's bullets."""
+    lines = (_BULLET.sub("", line).strip() for line in plain(text).splitlines())
+    found = (sentence.strip() for line in lines for sentence in _SENTENCE_END.split(line))
+    return [sentence for sentence in found if any(map(str.isalnum, sentence))]

@@ -36,7 +36,6 @@ class Checkpoint(NamedTuple):
 @dataclass(frozen=True)
 class Marks:
     names: Mapping[int, str] = field(default_factory=dict)
-    forked_at: int | None = None
 
 
 def end_of(state: State, round_: int) -> int:
@@ -77,12 +76,14 @@ class Forked(Event):
 
     type: Literal["forked"] = "forked"
     round: int
+    midway: bool = False
 
     def apply(self, state: State, at: datetime) -> State:
-        return state.put(replace(state.get(Marks), forked_at=self.round))
+        return state
 
     def action(self, state: State) -> Action:
-        return Action(f"forked this branch from the end of round {self.round}")
+        where = "a moment in" if self.midway else "the end of"
+        return Action(f"forked this branch from {where} round {self.round}")
 
 
 class NameCheckpoint(Command):
@@ -143,11 +144,9 @@ class Checkpoints(Feature):
     commands = (NameCheckpoint, Rollback, DraftLesson)
     templates = {
         "side": "features/checkpoints/side.html",
-        "branches": "features/checkpoints/branches.html",
         "dialog:checkpoints": "features/checkpoints/all.html",
         "dialog:name": "features/checkpoints/name.html",
         "dialog:rollback": "features/checkpoints/rollback.html",
-        "dialog:fork": "features/checkpoints/fork.html",
     }
 
     def observe(self, state: State, event: Event) -> State:

@@ -123,4 +123,4 @@ class Conclusion(Feature):
 
     def outcome(self, state: State) -> dict[str, Any] | None:
         decision = standing_conclusion(state)
-        return {**decision.content, "caveats": list(decision.caveats)} if decision else None
+        return decision.as_outcome if decision else None

@@ -9,6 +9,7 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Feature, Move, Need
 from moot.core.log import Command, Event, Permission
 from moot.core.prompts import quoted
+from moot.core.retrospect import Passage, TurningPoint
 from moot.core.spec import CLERK
 from moot.core.state import Action, Cue, State
 from moot.core.transcript import Row
@@ -16,6 +17,13 @@ from moot.core.values import LongText, Name, Text, suggest
 from moot.features.notes import NoteSent
 
 DecisionStatus = Literal["pending", "approved", "rejected", "withdrawn"]
+
+_VERBS = {
+    "pending": "proposed",
+    "approved": "approved",
+    "rejected": "rejected",
+    "withdrawn": "withdrew",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Decision:
     final: bool  # a rejection ends it, and does not go back to the seats
     opened: int
     changed: int
+    changed_at: datetime
     status: DecisionStatus = "pending"
     edits: Mapping[str, str] = field(default_factory=dict)
     reason: str = ""
@@ -53,6 +62,10 @@ class Decision:
     @property
     def gist(self) -> str:
         return next(filter(None, self.content.values()), "")[:300]
+
+    @property
+    def as_outcome(self) -> dict[str, Any]:
+        return {**self.content, "caveats": list(self.caveats), "decision": self.id}
 
     @property
     def content(self) -> dict[str, str | None]:
@@ -77,6 +90,11 @@ def pending(state: State, subject: str | None = None) -> list[Decision]:
     return [d for d in decisions(state, subject) if d.status == "pending"]
 
 
+def approval_of(state: State, decision: Decision) -> Action | None:
+    """The click that approved it."""
+    return next((action for action in state.actions if action.seq == decision.approved), None)
+
+
 def next_decision_id(state: State) -> str:
     return f"d{len(state.get(Docket).decisions) + 1}"
 
@@ -87,7 +105,7 @@ def _filed(state: State, decision: Decision) -> State:
 
 def _ruled(state: State, decision_id: str, **ruling: Any) -> State:
     decision = state.get(Docket).decisions[decision_id]
-    return _filed(state, replace(decision, changed=state.seq, **ruling))
+    return _filed(state, replace(decision, changed=state.seq, changed_at=state.at, **ruling))
 
 
 class DecisionOpened(Event):
@@ -107,7 +125,9 @@ class DecisionOpened(Event):
         if self.decision != next_decision_id(state):
             raise ValueError("the decision is out of order")
         fields = self.model_dump(exclude={"type", "decision"})
-        decision = Decision(id=self.decision, opened=state.seq, changed=state.seq, **fields)
+        decision = Decision(
+            id=self.decision, opened=state.seq, changed=state.seq, changed_at=at, **fields
+        )
         state.seat(self.by)
         return _filed(state.with_turn(self.source) if self.source else state, decision)
 
@@ -271,7 +291,27 @@ class Decisions(Feature):
         return {"pending": pending(state)}
 
     def needs(self, state: State) -> list[Need]:
-        return [Need(d.id, d.title, d.gist) for d in pending(state)]
+        return [Need(d.id, d.title, d.changed_at, d.gist) for d in pending(state)]
+
+    def passages(self, state: State) -> list[Passage]:
+        return [
+            Passage(
+                d.id,
+                "decision",
+                f"{d.subject.capitalize()} ({d.status})",
+                " ".join(filter(None, d.content.values())),
+            )
+            for d in decisions(state)
+        ]
+
+    def turning_point(self, state: State, event: Event) -> TurningPoint | None:
+        if type(event) not in self.events or isinstance(event, DecisionQuestioned):
+            return None
+        decision = next(d for d in decisions(state) if d.changed == state.seq)
+        verb = _VERBS[decision.status]
+        summary = f"{verb} the {decision.subject}{' by rule' * isinstance(event, DecisionCovered)}"
+        seat = decision.by if decision.status == "pending" else None
+        return TurningPoint("decision", summary, decision.id, seat)
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = ("id", "title", "status", "subject", "by", "source", "content", "reason")

@@ -12,6 +12,7 @@ from moot.core.errors import Invalid
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
 from moot.core.prompts import quoted
+from moot.core.retrospect import Passage
 from moot.core.state import Action, State
 from moot.core.values import Frozen, Name, Text, suggest
 from moot.features.notes import glossed
@@ -151,6 +152,10 @@ class Lessons(Feature):
             return draft
         entries = (Entry.of_text(lesson.seq, _wording(state, lesson)) for lesson in active)
         return replace(draft, history=(*draft.history, *entries))
+
+    def passages(self, state: State) -> list[Passage]:
+        own = (lesson for lesson in lessons(state) if lesson.origin != "recalled")
+        return [Passage(f"a{lesson.seq}", "lesson", "Lesson", lesson.text) for lesson in own]
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = ("id", "text", "origin", "source", "active")

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 def project(apps: Any, schema_editor: Any) -> None:
     """Sessions that were already waiting would otherwise stay out of the inbox."""
-    from moderator.sessions.log import project_needs
+    from moderator.sessions.projection import stored_needs
     from moot.archive import read_event
     from moot.catalog import ENGINE
     from moot.core.log import Record
@@ -17,7 +17,7 @@ def project(apps: Any, schema_editor: Any) -> None:
             Record(row.seq, row.at, row.actor, read_event(json.loads(row.data), row.version))
             for row in session.storedevent_set.order_by("seq")
         )
-        session.needs = project_needs(ENGINE.needs(state), None, session.updated_at)
+        session.needs = stored_needs(ENGINE.needs(state))
         session.save(update_fields=["needs"])
 
 

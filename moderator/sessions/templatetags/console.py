@@ -1,7 +1,6 @@
 """What the console's templates need beyond the state itself."""
 
 import json
-import re
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -15,7 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from moderator.sessions.markup import finished_html
 from moot.blocks import menus
-from moot.core import models, prompts, turns, visibility
+from moot.core import models, prompts, turns, visibility, words
 from moot.core.log import SYSTEM
 from moot.core.state import State, Turn
 from moot.features.decisions import Decision
@@ -27,6 +26,7 @@ from moot.features.plans.items import Version
 register = Library()
 
 register.filter("dollars", models.dollars)
+register.filter("plain", words.plain)
 register.filter("reasons", menus.stated_reasons)
 
 
@@ -39,7 +39,10 @@ def command(context: Context, type_: str, **fields: Any) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def dialog(context: Context, name: str, **subject: object) -> SafeString:
-    """Attributes that make a button open this dialog."""
+    """Attributes that make a button open this dialog. In a file there is no server to ask."""
+    if context.get("in_a_file"):
+        return mark_safe("disabled")
+    subject |= {"at": moment} if (moment := context.get("moment")) else {}
     url = f"{context['console_url']}dialogs/{name}?{urlencode(subject)}"
     return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
 
@@ -59,12 +62,6 @@ def swappable(context: Context, element_id: str) -> SafeString:
     """An element's id, and in a page of changes the mark that it replaces its namesake."""
     pattern = 'id="{}" hx-swap-oob="true"' if context.get("oob") else 'id="{}"'
     return format_html(pattern, element_id)
-
-
-@register.filter
-def plain(text: str) -> str:
-    """For one-line previews: Markdown without its emphasis, heading and code marks."""
-    return re.sub(r"\*\*|`+|^#+ ", "", text, flags=re.MULTILINE)
 
 
 @register.filter

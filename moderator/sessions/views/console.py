@@ -1,6 +1,5 @@
-"""The console. It names no feature: each brings its templates, by the place where they go."""
+"""The live console, its commands and its dialogs."""
 
-from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
@@ -10,46 +9,30 @@ from django.template import VariableDoesNotExist
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from moderator.accounts.tokens import signed_in
-from moderator.accounts.webhook import webhook
 from moderator.sessions import log
 from moderator.sessions.access import may, visible_session_or_404
 from moderator.sessions.forms import nested, query_number
 from moderator.sessions.markup import to_html
+from moderator.sessions.scene import scene
 from moderator.sessions.submit import submit
 from moot.catalog import ENGINE
-from moot.core.spec import MAX_SEATS
 from moot.core.state import State, Turn
 from moot.core.transcript import Row
 from moot.core.visibility import with_names
 
-_DIALOGS = ("request", "add-seat", "seat", "rename")
+_DIALOGS = ("request", "add-seat", "seat", "rename", "fork")
 _END_ROWS = 30
 _GAP_ROWS = 150
 
 
-def _context(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
+def _context(request: HttpRequest, session_id: UUID, moment: int = 0) -> dict[str, Any]:
+    """A moment in the past can only be looked at."""
     user = signed_in(request)
     session = visible_session_or_404(user, session_id)
-    state = log.current_state(session)
-    places: dict[str, list[str]] = defaultdict(list)
-    views: dict[str, Any] = {}
-    for feature in ENGINE.features(state):
-        views |= feature.view(state)
-        for place, template in feature.templates.items():
-            places[place].append(template)
-    return views | {
-        "has_webhook": lambda: webhook() is not None,
-        "session": session,
-        "console_url": session.get_absolute_url(),
-        "state": state,
-        "described": ENGINE.describe(state),
-        "rows": ENGINE.transcript(state),
-        "needs": lambda: ENGINE.needs(state),
-        "places": dict(places),
-        "viewer": "" if session.recording else user.username,
-        "can_moderate": may(user, "moderate", session),
-        "table_full": len(state.seats) >= MAX_SEATS
-        or ENGINE.formats[state.spec.format].fixed_seats,
+    can_moderate = not moment and may(user, "moderate", session)
+    state = log.state_at(session, moment)
+    return scene(session, state, viewer=user.username, can_moderate=can_moderate) | {
+        "moment": moment
     }
 
 
@@ -107,7 +90,7 @@ def preview(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 @require_GET
 def dialog(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
-    context = _context(request, session_id)
+    context = _context(request, session_id, query_number(request, "at"))
     state: State = context["state"]
     templates = context["places"].get(f"dialog:{name}")
     if name in _DIALOGS:

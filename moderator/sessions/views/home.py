@@ -48,8 +48,8 @@ def home(request: HttpRequest) -> HttpResponse:
         "levels": LEVELS,
         "lengths": WORDS,
         "max_rounds": MAX_ROUNDS,
-        "needs_you": waiting(signed_in(request))[:_SHOWN],
-        "recent": sessions.filter(needs__isnull=True)[:_SHOWN],
+        "needs_you": waiting(signed_in(request))[0][:_SHOWN],
+        "recent": sessions.filter(waiting_since=None, archived=False)[:_SHOWN],
     }
     return render(request, f"formats/{format_}/home.html", context)
 

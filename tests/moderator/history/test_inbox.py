@@ -2,6 +2,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session
@@ -9,14 +10,10 @@ from moderator.sessions import inbox
 from moderator.sessions.models import Session
 from moot.core.engine import Engine
 from moot.core.feature import Need
+from tests.support.table import Table
 
+NOW = timezone.now()
 BY_HAND = [{"name": "Ada", "model": "manual"}, {"name": "Ben", "model": "manual"}]
-
-
-def send(client, session, type_, **fields):
-    url = f"/api/sessions/{session.pk}/commands"
-    response = client.post(url, {"type": type_} | fields, content_type="application/json")
-    assert response.status_code == 200, response.text
 
 
 def items(client):
@@ -31,7 +28,9 @@ def needs(monkeypatch):
     return needs
 
 
-def test_a_decision_waits_for_its_owner_alone_until_it_is_approved(concluded, owner, outsider):
+def test_a_decision_waits_for_its_owner_alone_until_it_is_approved(
+    concluded, owner, outsider, send
+):
     [entry] = items(owner)
     assert entry["url"] == f"/sessions/{concluded.pk}/#d1"
     assert f'href="{entry["url"]}"' in owner.get("/inbox").text
@@ -39,25 +38,25 @@ def test_a_decision_waits_for_its_owner_alone_until_it_is_approved(concluded, ow
     assert items(outsider) == outsider.get("/inbox/pulse").json()["entries"] == []
     assert "Nothing needs you" in outsider.get("/inbox").text
 
-    send(owner, concluded, "approve", decision="d1")
+    send(concluded, "approve", decision="d1")
 
     assert items(owner) == []
     assert "<title>Inbox · Moot" in owner.get("/inbox").text
 
 
-def test_an_entry_keeps_its_place_and_id_while_its_session_changes(start, owner):
+def test_an_entry_keeps_its_place_and_id_while_its_session_changes(start, owner, send):
     first, second = start(seats=BY_HAND), start(seats=BY_HAND)
     before = [(entry["id"], entry["since"], entry["url"]) for entry in items(owner)]
 
-    send(owner, first, "rename", title="Renamed")
+    send(first, "rename", title="Renamed")
 
     assert [(entry["id"], entry["since"], entry["url"]) for entry in items(owner)] == before
     assert [url for *_, url in before] == [first.get_absolute_url(), second.get_absolute_url()]
 
 
-def test_a_finished_session_can_have_needs_and_a_recording_cannot(concluded, owner, needs):
-    needs += [Need("b1", "Book <b>it</b>\0", "x" * 999)] * 2
-    send(owner, concluded, "approve", decision="d1")
+def test_a_finished_session_can_have_needs_and_a_recording_cannot(concluded, owner, needs, send):
+    needs += [Need("b1", "Book <b>it</b>\0", NOW, "x" * 999)] * 2
+    send(concluded, "approve", decision="d1")
     concluded.refresh_from_db()
     import_session(EXPORTS["json"][1](concluded).encode(), owner=owner.user, recording=True)
 
@@ -67,7 +66,7 @@ def test_a_finished_session_can_have_needs_and_a_recording_cannot(concluded, own
 
 
 def test_a_long_inbox_is_paged(start, owner, needs):
-    needs += [Need(f"b{n}", "Book") for n in range(inbox.ENTRIES_A_PAGE + 1)]
+    needs += [Need(f"b{n}", "Book", NOW) for n in range(inbox.ENTRIES_A_PAGE + 1)]
     start()
 
     last = owner.get(owner.get("/api/inbox").json()["next"]).json()
@@ -87,6 +86,19 @@ def test_the_pulse_is_empty_until_something_changes(start, owner, django_assert_
 
 
 def test_the_migration_finds_what_was_already_waiting(concluded, owner):
-    Session.objects.update(needs=None)
+    Session.objects.update(needs=None, need_count=0, waiting_since=None)
     import_module("moderator.sessions.migrations.0002_needs").project(apps, None)
+    import_module("moderator.sessions.migrations.0004_history").count_needs(apps, None)
     assert [entry["row"] for entry in items(owner)] == ["d1"]
+
+
+def test_pages_follow_the_waiting_time_across_sessions(keep, owner, monkeypatch):
+    monkeypatch.setattr(inbox, "ENTRIES_A_PAGE", 2)
+    for rounds in (3, 1, 5, 2, 4):  # A longer one concludes later.
+        keep(Table(question=f"{rounds}?", rounds=rounds).play())
+
+    pages = [owner.get(f"/api/inbox?offset={n}").json()["items"] for n in (0, 2, 4)]
+    pulse = owner.get("/inbox/pulse").json()
+
+    assert "".join(entry["session_title"] for page in pages for entry in page) == "1?2?3?4?5?"
+    assert (pulse["count"], [entry["body"] for entry in pulse["entries"]]) == (5, ["5?", "4?"])

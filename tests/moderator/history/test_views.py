@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from moderator.sessions import log
 from moderator.sessions.models import Job, Session
 from tests.support.provider import KEY
+from tests.support.table import Table
 
 
 def export(owner, session, kind="json"):
@@ -51,6 +53,7 @@ def test_a_session_exported_at_work_comes_back_paused(owner, start):
     ("damage", "message"),
     [
         (lambda file: file.update(version=99), "newer Moot"),
+        (lambda file: file.update(version=2, events={"a new": "shape"}), "newer Moot"),
         (lambda file: file.update(kind="other"), "not a session exported from Moot"),
         (lambda file: file["events"].pop(4), "event 5 is missing"),
         (lambda file: file["events"].pop(), "its events stop at"),
@@ -74,3 +77,24 @@ def test_the_recording_is_labelled_opens_once_and_cannot_be_changed(owner):
 
     assert "This is a recording" in page.text
     assert owner.post(f"{url}commands", {"type": "say", "text": "Hi"}).status_code == 403
+
+
+def test_tags_and_the_archive_come_back_with_an_import(owner, concluded, send):
+    send(concluded, "set_tags", tags=["q3"])
+    send(concluded, "archive")
+    upload(owner, export(owner, concluded).content)
+
+    one, other = (row | {"id": 0, "inherited": 0} for row in Session.objects.values())
+    assert (one, one["tags"], one["archived"]) == (other, ["q3"], True)
+
+
+def test_a_report_leads_with_the_outcome_and_the_dissent_and_keeps_text_as_text(keep, owner):
+    attack = '</style></title><script>alert(1)</script><img src="//x.example/a">'
+    table = Table(question=attack, rounds=1)
+    table.reply("Ada", f"An opening. {attack}")
+    table.play().do("set_tags", tags=["<img src=x>"])
+    html = export(owner, keep(table), "html").text
+    body = html.partition("<body>")[2]
+
+    assert body.index("Build it.") < body.index("Ben doubts the cost") < body.index("An opening.")
+    assert not re.search(r"<(script|img|link)|url\(|@import| hx-|href=\"/", html)

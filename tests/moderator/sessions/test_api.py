@@ -1,6 +1,7 @@
 import pytest
 
-from moderator.sessions import api, listing
+from moderator.history import finding
+from moderator.sessions import api
 from moderator.sessions.models import Job, Session, StoredEvent
 
 SPEC = {"question": "Should we build the tram?"}
@@ -74,7 +75,7 @@ def test_events_are_paged_with_no_gap(owner, concluded, monkeypatch):
 
 
 def test_the_list_is_searched_paged_and_private(owner, outsider, start, monkeypatch):
-    monkeypatch.setattr(listing, "SESSIONS_A_PAGE", 2)
+    monkeypatch.setattr(finding, "RESULTS_A_PAGE", 2)
     trams = [str(start(question=f"Tram line {number}?").pk) for number in range(3)]
     start(question="Buses?")
 

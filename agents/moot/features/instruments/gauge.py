@@ -122,6 +122,7 @@ class Gauge(Feature):
     optional = True
     templates = {
         "panel": "features/instruments/panel.html",
+        "report": "features/instruments/report.html",
         "footer": "features/instruments/gist.html",
         "changes": "features/instruments/gist.html",
         "findings": "features/instruments/findings.html",

@@ -10,6 +10,7 @@ from moot.features.instruments.replay import Replays
 from moot.features.instruments.steering import Steering
 from moot.features.instruments.tally import Tally
 from moot.features.instruments.watch import Watch
+from moot.features.instruments.witness import Witness
 
 INSTRUMENTS = (
     Beliefs,
@@ -22,4 +23,5 @@ INSTRUMENTS = (
     Replays,
     Tally,
     Gauge,
+    Witness,
 )

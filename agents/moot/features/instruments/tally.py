@@ -23,6 +23,8 @@ from moot.features.instruments.reliability import reliabilities
 from moot.features.instruments.steering import signal
 from moot.features.notes import NoteSent
 
+Effect = Literal["changed", "decided", "kept", "unsettled"]
+
 
 class StoppedEarly(Event):
     type: Literal["stopped_early"] = "stopped_early"
@@ -117,15 +119,27 @@ def _is_follow_up(state: State) -> bool:
     return answered and bool(reopened_with(state))
 
 
-def _votes(state: State) -> dict[str, VoteCounted]:
+def votes(state: State) -> dict[str, VoteCounted]:
     """By the decision that each led to."""
-    counts, votes = state.get(Tallies).counts, {}
+    counts, found = state.get(Tallies).counts, {}
     for decision in decisions(state, CONCLUSION):
         source = state.turns.get(decision.source or "")
         for seq, vote in counts:
             if source and seq < source.started and source.round == vote.round:
-                votes[decision.id] = vote
-    return votes
+                found[decision.id] = vote
+    return found
+
+
+def effect(state: State) -> Effect | None:
+    """What the meeting did to its opening vote, if its conclusion stands and has a count."""
+    decision = standing_conclusion(state)
+    if not (vote := decision and votes(state).get(decision.id)) or len(vote.opening) < 2:
+        return None
+    if vote.refusal or not vote.leader:
+        return "unsettled"
+    if not vote.opened_with:
+        return "decided"
+    return "kept" if vote.opened_with == vote.leader else "changed"
 
 
 def questions_of(decision: Decision) -> list[str]:
@@ -178,7 +192,7 @@ class Tally(Feature):
     def outcome(self, state: State) -> dict[str, Any] | None:
         if not (decision := standing_conclusion(state)):
             return None
-        vote = _votes(state).get(decision.id)
+        vote = votes(state).get(decision.id)
         return {
             "questions": questions_of(decision),
             "refusal": "questions" in decision.proposal,
@@ -187,4 +201,4 @@ class Tally(Feature):
         }
 
     def view(self, state: State) -> dict[str, Any]:
-        return {"votes": _votes(state)}
+        return {"votes": votes(state)}

@@ -265,4 +265,4 @@ class Approvals(Feature):
         decision = ruling(state)
         if not decision or not decision.standing:
             return None
-        return {**decision.content, "caveats": list(decision.caveats)}
+        return decision.as_outcome

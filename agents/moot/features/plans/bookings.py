@@ -13,7 +13,7 @@ from moot.core.money import ZERO, Money, show
 from moot.core.state import Action, State
 from moot.core.steps import Step
 from moot.core.values import ANY_CASE, Line, Name
-from moot.features.plans.approvals import Committed, Record, approved, latest, outdate
+from moot.features.plans.approvals import Committed, Record, approved, latest, outdate, ruling
 from moot.features.plans.items import Item
 
 MAX_ATTEMPTS = 5
@@ -38,6 +38,7 @@ class Booking:
     item: Item
     currency: str
     via: Via
+    moved_at: datetime
     status: Status = "open"
     note: str = ""
     reference: str = ""
@@ -103,7 +104,7 @@ class BookingOpened(Event):
     via: Via
 
     def apply(self, state: State, at: datetime) -> State:
-        booking = Booking(self.booking, self.item, self.currency, self.via)
+        booking = Booking(self.booking, self.item, self.currency, self.via, at)
         return state.put(Ledger({**state.get(Ledger).bookings, self.booking: booking}))
 
 
@@ -123,6 +124,7 @@ class BookingMoved(Event):
             state,
             old.id,
             status=self.status,
+            moved_at=at,
             note=self.note,
             reference=self.note if self.status == "booked" else old.reference,
             via=self.via or old.via,
@@ -329,7 +331,7 @@ class Bookings(Feature):
 
     def needs(self, state: State) -> list[Need]:
         ledger, version = bookings(state), approved(state)
-        needs = [Need(b.id, b.task, b.note or b.item.when) for b in ledger if b.task]
+        needs = [Need(b.id, b.task, b.moved_at, b.note or b.item.when) for b in ledger if b.task]
         # Once booking has begun, what a change brought in must not be forgotten.
         ever = {booking.item.purchase for booking in ledger if booking.status != "dropped"}
         lost = any(b.status in ("failed", "dropped", "cancelling", "cancelled") for b in ledger)
@@ -338,8 +340,9 @@ class Bookings(Feature):
             if version
             else []
         )
-        if lost and new:
-            needs.append(Need("plan", "Book what changed in the plan", ", ".join(new)))
+        if lost and new and (decision := ruling(state)):
+            title = "Book what changed in the plan"
+            needs.append(Need("plan", title, decision.changed_at, ", ".join(new)))
         return needs
 
     def disown(self, state: State) -> list[Event]:

@@ -5,11 +5,15 @@ from decimal import Decimal
 from typing import Any
 
 from moot.core.feature import Feature
+from moot.core.retrospect import Claim, Mark
 from moot.core.state import State
 from moot.features.decisions import Decision, decisions
 from moot.features.plans.approvals import PLAN, Record, baseline, latest, ruling, version_of
 from moot.features.plans.bookings import Booking, bookings, dropped_by
 from moot.features.plans.items import Difference, Item, Version, differences
+from moot.features.provenance import ANSWER, approvals
+
+_CHECKER = "Moot’s checker"
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,31 @@ def _number(amount: Decimal | None) -> float | int | None:
     return None if amount is None else int(amount) if amount == int(amount) else float(amount)
 
 
+def _traced(state: State, version: Version, decision: Decision) -> list[Claim]:
+    checks = f"It is code, and checked {', '.join(version.checks)}."
+    objections = (
+        Mark("disputed", "The seats", line, decision.id)
+        for line in (*version.dissent, *version.settled)
+    )
+    whole = Claim(ANSWER, "Plan", decision.gist).marked(
+        Mark("claimed", version.by, row=decision.id),
+        Mark("checked", _CHECKER, checks),
+        *objections,
+        *approvals(state, decision),
+    )
+    items = [
+        Claim("items", "Items", version.line(item)).marked(
+            Mark("claimed", item.credit.by, item.credit.why, item.credit.turn),
+            Mark("checked", _CHECKER, item.source and f"Its price is from: {item.source}."),
+            *(mark for mark in whole.by_verb["disputed"] if item.name in mark.note),
+            *approvals(state, entry.approval),
+        )
+        for entry in entries(state)
+        if not (item := entry.item).follows
+    ]
+    return [whole, *items]
+
+
 class Showing(Feature):
     optional = True
     templates = {
@@ -114,6 +143,14 @@ class Showing(Feature):
             "warnings": _warnings(state),
             "cards": _Cards(state),
         }
+
+    def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
+        version, current = latest(state), ruling(state)
+        return (
+            _traced(state, version, current)
+            if version and current and current.id == decision
+            else claims
+        )
 
     def describe(self, state: State) -> dict[str, Any]:
         record, version = state.get(Record), latest(state)

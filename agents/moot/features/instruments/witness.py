@@ -1,0 +1,124 @@
+"""What the instruments add to a session's history: changes of mind, and checks on each claim."""
+
+from moot.core.feature import Feature
+from moot.core.log import Event
+from moot.core.retrospect import Claim, Mark, TurningPoint
+from moot.core.state import State, Turn
+from moot.core.turns import TurnFinished
+from moot.core.visibility import with_names
+from moot.core.words import clipped, label_key, likeness
+from moot.features.decisions import Decision, Docket
+from moot.features.instruments import measures, readings, tally
+from moot.features.instruments.answers import belief_of
+from moot.features.instruments.beliefs import BeliefRead
+from moot.features.instruments.concessions import ConcessionsListed, concessions
+from moot.features.instruments.disputes import Contested, dispute_map
+from moot.features.instruments.ratings import Scorebook
+from moot.features.instruments.replay import Tests
+from moot.features.provenance import ALIKE, ANSWER, QUOTED
+
+_LABEL = 60
+
+
+def _change_of_mind(state: State, turn: Turn) -> TurningPoint | None:
+    belief, before = belief_of(state, turn), readings.previous(state, turn)
+    if not (belief and before):
+        return None
+    was, now = measures.leader(before[1]), measures.leader(belief)
+    if was == now:
+        return None
+    old, new = (f"“{clipped(answer, _LABEL)}”" if answer else "undecided" for answer in (was, now))
+    return TurningPoint("mind", f"went from {old} to {new}", turn.id, turn.seat)
+
+
+def _voters(state: State, decision: Decision, answer: str) -> list[Mark]:
+    """Each seat by its last belief, linked to the turn since which it had held that view."""
+    held: dict[str, tuple[Turn, str | None, float]] = {}
+    for turn in state.turns.values():
+        if turn.ended < decision.opened and (belief := belief_of(state, turn)):
+            view = measures.leader(belief)
+            unmoved = turn.seat in held and held[turn.seat][1] == view
+            held[turn.seat] = held[turn.seat][0] if unmoved else turn, view, max(belief.values())
+    return [
+        Mark(
+            "claimed" if view == answer else "disputed",
+            seat,
+            f"Held “{clipped(view, QUOTED)}” from round {since.round}, and ended {sure:.0%} sure.",
+            since.id,
+        )
+        for seat, (since, view, sure) in held.items()
+        if view
+    ]
+
+
+def _with_vote(state: State, decision: Decision, claim: Claim) -> Claim:
+    """Only where the answer is still the one that the vote was for."""
+    vote = tally.votes(state).get(decision.id)
+    if claim.section != ANSWER or ANSWER in decision.edits or not (vote and vote.leader):
+        return claim
+    named = [answer for answer in vote.final if label_key(answer) == label_key(claim.text)]
+    voters = _voters(state, decision, named[0] if named else vote.leader)
+    shares = ", ".join(f"“{clipped(a, _LABEL)}” {share:.0%}" for a, share in vote.final.items())
+    count = Mark("checked", "The weighted vote", shares, decision.id)
+    backed = any(mark.verb == "claimed" for mark in voters)
+    return claim.without(*claim.by_verb["claimed"] if backed else ()).marked(*voters, count)
+
+
+def _with_disputes(decision: Decision, claim: Claim, disputes: list[Contested]) -> Claim:
+    for dispute in (each for each in disputes if likeness(each.claim, claim.text) >= ALIKE):
+        for seat, position in dispute.positions.items():
+            if not position.holds and position.turn.ended < decision.opened:
+                note = f"Denied “{clipped(dispute.claim, QUOTED)}”: {clipped(position.why, QUOTED)}"
+                claim = claim.marked(Mark("disputed", seat, note, position.turn.id, inferred=True))
+    return claim
+
+
+def _withdrawals(state: State, decision: Decision, claim: Claim) -> list[Mark]:
+    taken_back = (
+        (state.turns[t], with_names(state, c.point)) for t, c in concessions(state) if not c.kept
+    )
+    return [
+        Mark("disputed", turn.seat, f"Withdrew its concession: “{point}”", turn.id, inferred=True)
+        for turn, point in taken_back
+        if turn.ended < decision.opened and likeness(point, claim.text) >= ALIKE
+    ]
+
+
+def _checks(state: State, claim: Claim) -> list[Mark]:
+    """The judge's scores and the replay tests of the turns that made it."""
+    marks = []
+    for turn in filter(None, (state.turns.get(m.row or "") for m in claim.by_verb["claimed"])):
+        whose = f"{turn.seat}’s turn in round {turn.round}"
+        for judged in state.get(Scorebook).scores.get(turn.id, ()):
+            if judged.rating and (score := judged.rating.score) is not None:
+                note = f"Scored {whose} {score:.2f} of 1, as its judge."
+                marks.append(Mark("checked", judged.sitting.judge, note, turn.id))
+        for test in state.get(Tests).by_seq.values():
+            if test.asked.turn == turn.id and test.verdict:
+                marks.append(Mark("checked", "The replay test", test.saying, turn.id))
+    return marks
+
+
+class Witness(Feature):
+    optional = True
+
+    def turning_point(self, state: State, event: Event) -> TurningPoint | None:
+        if isinstance(event, BeliefRead | TurnFinished):
+            return _change_of_mind(state, state.turns[event.turn])
+        if isinstance(event, ConcessionsListed) and any(
+            not c.kept for c in event.concessions or ()
+        ):
+            seat = state.turns[event.turn].seat
+            return TurningPoint("mind", "withdrew a concession", event.turn, seat)
+        return None
+
+    def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
+        ruled, disputes = state.get(Docket).decisions[decision], dispute_map(state)
+        traced = []
+        for claim in claims:
+            claim = _with_vote(state, ruled, claim)
+            if claim.section != "dissent":  # Whoever denies the claim is the dissent's author.
+                claim = _with_disputes(ruled, claim, disputes)
+                claim = claim.marked(*_withdrawals(state, ruled, claim))
+            traced.append(claim.marked(*_checks(state, claim)))
+        return traced

@@ -1,0 +1,146 @@
+"""A page of someone's sessions: filtered, and searched."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, NamedTuple
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.db.models import Case, QuerySet, When
+from pydantic import AfterValidator, BaseModel, Field
+
+from moderator.accounts.models import User
+from moderator.history.index import index
+from moderator.history.models import Label, Wording
+from moderator.history.summaries import HEADLINE
+from moderator.sessions.access import visible_sessions
+from moderator.sessions.models import Session
+from moot.core.retrospect import Passage
+from moot.core.state import Status
+from moot.core.values import ANY_CASE, Line
+from moot.features.filing import tag_key
+from moot.features.instruments.tally import Effect
+from moot.search import Piece, Query
+
+SESSIONS_A_PAGE = 50
+RESULTS_A_PAGE = 20
+_MOST_READ = 200  # for one page. The index is rarely wrong, but then the page ends early.
+_HITS, _HITS_IN_ONE = 3, 200
+_BEST_FIRST = ("decision", "question", "lesson", "note", "turn", "tags")
+
+
+class Filters(BaseModel):
+    q: str = ""
+    format: Annotated[Line, ANY_CASE] | None = None
+    model: Line | None = None
+    status: Annotated[Status, ANY_CASE] | None = None
+    tag: Annotated[Line, AfterValidator(tag_key)] | None = None
+    vote: Effect | None = None
+    since: date | None = Field(default=None, description="The first day on which it began, in UTC")
+    until: date | None = Field(default=None, description="The last")
+    archived: bool | None = Field(
+        default=None, description="By default, only a search or a filter shows the archive"
+    )
+    session: UUID | None = Field(default=None, description="Search this one, for all of its hits")
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class Hit(NamedTuple):
+    passage: Passage
+    url: str
+    excerpt: list[Piece]
+
+
+@dataclass(frozen=True)
+class Found:
+    session: Session
+    title: list[Piece]
+    hits: list[Hit]
+    more_hits: int = 0
+
+
+def find(user: User, filters: Filters, offset: int) -> tuple[list[Found], str | None]:
+    """The page, and the query string of the next one if there is one."""
+    sessions = _filtered(visible_sessions(user), filters)
+    if query := Query(filters.q):
+        found, end = _searched(sessions, query, offset, _HITS_IN_ONE if filters.session else _HITS)
+    else:
+        found, end = _listed(sessions, offset)
+    return found, urlencode(filters.given | {"offset": end}) if end else None
+
+
+def choices(user: User, kind: str) -> list[str]:
+    labels = Label.objects.filter(kind=kind, session__membership__user=user)
+    return sorted(labels.values_list("value", flat=True).distinct())
+
+
+def _filtered(sessions: QuerySet[Session], filters: Filters) -> QuerySet[Session]:
+    columns = {
+        "pk": filters.session,
+        "format": filters.format,
+        "status": filters.status,
+        "archived": filters.archived if filters.given else False,
+        "created_at__gte": filters.since and datetime.combine(filters.since, time.min, UTC),
+        "created_at__lte": filters.until and datetime.combine(filters.until, time.max, UTC),
+    }
+    sessions = sessions.filter(
+        **{key: value for key, value in columns.items() if value is not None}
+    )
+    for kind in ("model", "tag", "vote"):
+        if value := getattr(filters, kind):
+            sessions = sessions.filter(label__kind=kind, label__value=value)
+    return sessions
+
+
+def _loaded(ids: list[UUID]) -> list[Session]:
+    """Ids are sorted alone, since a row with its question is many times the size."""
+    sessions = Session.objects.in_bulk(ids)
+    return [sessions[pk] for pk in ids if pk in sessions]
+
+
+def _listed(sessions: QuerySet[Session], offset: int) -> tuple[list[Found], int | None]:
+    end = offset + SESSIONS_A_PAGE
+    ids = list(sessions.values_list("pk", flat=True)[offset : end + 1])
+    found = [Found(each, [Piece(each.title, False)], []) for each in _loaded(ids[:SESSIONS_A_PAGE])]
+    return found, end if len(ids) > SESSIONS_A_PAGE else None
+
+
+def _searched(
+    sessions: QuerySet[Session], query: Query, offset: int, most_hits: int
+) -> tuple[list[Found], int | None]:
+    headline = [each._replace(token=HEADLINE + each.token) for each in query.lookups]
+    ranked = sessions.filter(summary__in=index().having(query.lookups)).order_by(
+        Case(When(summary__in=index().having(headline), then=0), default=1), "-updated_at", "pk"
+    )
+    ids = list(ranked.values_list("pk", flat=True)[offset : offset + _MOST_READ + 1])
+    found: list[Found] = []
+    read = 0
+    while batch := ids[read : min(read + RESULTS_A_PAGE - len(found), _MOST_READ)]:
+        read += len(batch)
+        wordings = Wording.objects.in_bulk(batch)
+        for session in (each for each in _loaded(batch) if each.pk in wordings):
+            passages = [Passage(*fields) for fields in json.loads(wordings[session.pk].passages)]
+            found += filter(None, [_with_hits(session, passages, query, most_hits)])
+    return found, offset + read if read < len(ids) else None
+
+
+def _with_hits(session: Session, passages: list[Passage], query: Query, most: int) -> Found | None:
+    having = {passage: words for passage in passages if (words := query.found_in(passage.text))}
+    if len(frozenset().union(*having.values())) < len(query):
+        return None
+    in_title = query.found_in(session.title)
+    rest = [p for p, words in having.items() if p.kind != "question" or words - in_title]
+    rest.sort(key=lambda p: (-len(having[p]), _BEST_FIRST.index(p.kind)))
+    shown: list[Passage] = []
+    seen = in_title
+    while rest and len(shown) < most:  # First those with a word that is not yet in sight.
+        shown.append(best := next((p for p in rest if having[p] - seen), rest[0]))
+        rest.remove(best)
+        seen |= having[best]
+    url = session.get_absolute_url()
+    hits = [Hit(p, url + (p.row and f"#{p.row}"), query.excerpt(p.text)) for p in shown]
+    return Found(session, query.excerpt(session.title), hits, len(rest))

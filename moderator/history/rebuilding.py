@@ -1,0 +1,44 @@
+"""Making every projection again from the logs."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db import transaction
+
+from moderator.history.index import index
+from moderator.history.models import Label, Spend, Summary, Wording
+from moderator.history.summaries import UNREADABLE, summarise
+from moderator.library.track_record import rebuild_forecasts
+from moderator.sessions import log
+from moderator.sessions.models import Session
+from moderator.sessions.projection import project
+from moot.catalog import ENGINE
+
+
+def rebuild() -> Iterator[tuple[UUID, str | None]]:
+    """Each session as it is done, with the reason if its log cannot be read.
+
+    A server may go on running: it catches up on whatever has not been done yet.
+    """
+    with transaction.atomic():
+        for model in (Summary, Wording, Label, Spend):
+            model.objects.all().delete()
+        index().drop()
+        index().create()
+    for session_id in list(Session.objects.values_list("pk", flat=True)):
+        try:
+            _rebuild(session_id)
+        except UNREADABLE as error:
+            yield session_id, str(error)
+        else:
+            yield session_id, None
+
+
+@transaction.atomic
+def _rebuild(session_id: UUID) -> None:
+    for session in Session.objects.select_for_update().filter(pk=session_id):
+        state = ENGINE.fold(records := log.read(session_id))
+        project(session, state)
+        session.save()
+        rebuild_forecasts(session, records[session.inherited :])
+        summarise(session, state)

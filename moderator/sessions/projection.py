@@ -1,0 +1,37 @@
+"""A session's columns, which are a function of its state alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from moderator.sessions.models import Session
+from moot.catalog import ENGINE
+from moot.core.feature import Need
+from moot.core.state import State
+from moot.features.filing import Shelf
+
+
+def project(session: Session, state: State) -> None:
+    outcome, shelf = ENGINE.outcome(state) or {}, state.get(Shelf)
+    session.head, session.updated_at = state.seq, state.at
+    session.title, session.question = state.title, state.spec.question
+    session.format, session.status = state.spec.format, state.status
+    session.reason = _storable(state.hold.reason)
+    session.outcome = _storable(outcome.get("answer") or outcome.get("summary") or "")[:500]
+    session.tags, session.archived = list(shelf.tags), shelf.archived
+    needs = [] if session.recording or shelf.archived else ENGINE.needs(state)
+    session.needs, session.need_count = stored_needs(needs), len(needs)
+    session.waiting_since = min((need.since for need in needs), default=None)
+
+
+def stored_needs(needs: Sequence[Need]) -> list[dict[str, str]] | None:
+    stored, seen = [], Counter[str]()
+    for need in needs:
+        row, title, detail = (_storable(text)[:300] for text in (need.row, need.title, need.detail))
+        seen[name := f"{row} {title}"] += 1
+        key, since = f"{seen[name]} {name}", need.since.isoformat()
+        stored.append({"key": key, "row": row, "title": title, "detail": detail, "since": since})
+    return stored or None
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "")
