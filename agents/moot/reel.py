@@ -10,8 +10,10 @@ from moot.catalog import ENGINE
 from moot.core.log import SYSTEM, Record
 from moot.core.retrospect import TurningPoint
 from moot.core.state import State
+from moot.core.words import clipped
 
 _KEPT_STATES = 64
+_QUOTED = 70
 
 
 class Stop(NamedTuple):
@@ -59,5 +61,7 @@ def _turning_point(state: State, record: Record) -> TurningPoint | None:
         if point := feature.turning_point(state, record.event):
             return point
     if record.actor != SYSTEM and state.actions and state.actions[-1].seq == record.seq:
-        return TurningPoint("moderator", state.actions[-1].summary, f"a{record.seq}")
+        action = state.actions[-1]
+        summary = ": ".join(filter(None, [action.summary, clipped(action.text, _QUOTED)]))
+        return TurningPoint("moderator", summary, f"a{record.seq}", action.by)
     return None

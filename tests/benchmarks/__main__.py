@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import keyless, plans, server
+from tests.benchmarks import history, keyless, plans, server
 from tests.support.processes import Moot
 from tests.support.provider import KEY, Provider
 from tests.support.services import postgresql_server, redis_server
@@ -21,7 +21,7 @@ MEASURES = [
 def report(name, unit, target, samples):
     met = median(samples) < target
     figures = f"median {median(samples):6.1f} {unit:<2}  worst {max(samples):6.1f}"
-    print(f"{name:<28}{figures}  n={len(samples):<4} target {target:<5}{'' if met else 'MISSED'}")
+    print(f"{name:<42}{figures}  n={len(samples):<4} target {target:<5}{'' if met else 'MISSED'}")
     return met
 
 
@@ -50,6 +50,17 @@ def on_the_built_in_model(mode):
     yield report(f"{mode}: conclusion", "s", 180, conclusions)
 
 
+def with_a_long_history(mode):
+    with ExitStack() as stack:
+        settings = {}
+        if mode.endswith("postgresql"):
+            settings["DATABASE_URL"] = stack.enter_context(postgresql_server())
+        moot = stack.enter_context(Moot(stack.enter_context(TemporaryDirectory()), **settings))
+        long_session = history.fill(moot)
+        for name, samples in history.measures(moot.serve(), long_session):
+            yield report(f"{mode}: {name}", "ms", 200, samples)
+
+
 def in_this_process(mode):
     for name, target, measure in plans.MEASURES:
         yield report(f"{mode}: {name}", "ms", target, measure())
@@ -59,6 +70,8 @@ MODES = {
     "plans": in_this_process,
     "embedded": against_loopback,
     "workers": against_loopback,
+    "history": with_a_long_history,
+    "history-postgresql": with_a_long_history,
     "keyless": on_the_built_in_model,
 }
 

@@ -37,7 +37,7 @@ def test_turning_points_are_changes_of_mind_actions_and_decisions():
     debate.round(85, 80).play().do("approve", decision="d1")
 
     assert told(debate) == [
-        ("moderator", "chair said to everyone"),
+        ("moderator", "chair said to everyone: Mind the cost."),
         ("mind", "Ben went from “wait” to “build”"),
         ("decision", "Clerk proposed the conclusion"),
         ("decision", "chair approved the conclusion"),

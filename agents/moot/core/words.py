@@ -17,8 +17,9 @@ _COMMON = frozenset(
     you your""".split()  # noqa: SIM905
 )
 _BULLET = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)])\s+")
+# Not after an initial, "e.g." or a title, nor before a small letter.
 _SENTENCE_END = re.compile(
-    r"(?<=[^\W_]{3}[.!?])\s+(?![a-z])|(?<=[%)”][.!?])\s+(?![a-z])|(?<=[。！？])"
+    r"(?<=[^\s.]{2}[.!?])(?<!\b(?:Mr|Ms|Dr|St|vs)\.)\s+(?![a-z])|(?<=[。！？])"
 )
 _OUR_NUMBERS = re.compile(r"(?im)\bround \d+|^\W*\d+[.)] ")
 _EVIDENCE = re.compile(

@@ -128,8 +128,8 @@ class Charts:
 
     @cached_property
     def rounds(self) -> list[Spot]:
-        step = -(-self._span // _MOST_LABELS)
-        return [Spot(self._x(n), str(HEIGHT - 4), str(n)) for n in range(1, self._span + 1, step)]
+        step, last = -(-self._span // _MOST_LABELS), min(self._span, self.state.last_round)
+        return [Spot(self._x(n), str(HEIGHT - 4), str(n)) for n in range(1, last + 1, step)]
 
     @cached_property
     def marks(self) -> list[Spot]:

@@ -43,7 +43,7 @@ def _voters(state: State, decision: Decision, answer: str) -> list[Mark]:
         Mark(
             "claimed" if view == answer else "disputed",
             seat,
-            f"Held “{clipped(view, QUOTED)}” from round {since.round}, and ended {sure:.0%} sure.",
+            f"Held “{clipped(view, QUOTED)}” from this turn on, and ended {sure:.0%} sure.",
             since.id,
         )
         for seat, (since, view, sure) in held.items()
@@ -59,7 +59,7 @@ def _with_vote(state: State, decision: Decision, claim: Claim) -> Claim:
     named = [answer for answer in vote.final if label_key(answer) == label_key(claim.text)]
     voters = _voters(state, decision, named[0] if named else vote.leader)
     shares = ", ".join(f"“{clipped(a, _LABEL)}” {share:.0%}" for a, share in vote.final.items())
-    count = Mark("checked", "The weighted vote", shares, decision.id)
+    count = Mark("checked", "The weighted vote", shares)
     backed = any(mark.verb == "claimed" for mark in voters)
     return claim.without(*claim.by_verb["claimed"] if backed else ()).marked(*voters, count)
 
@@ -88,10 +88,9 @@ def _checks(state: State, claim: Claim) -> list[Mark]:
     """The judge's scores and the replay tests of the turns that made it."""
     marks = []
     for turn in filter(None, (state.turns.get(m.row or "") for m in claim.by_verb["claimed"])):
-        whose = f"{turn.seat}’s turn in round {turn.round}"
         for judged in state.get(Scorebook).scores.get(turn.id, ()):
             if judged.rating and (score := judged.rating.score) is not None:
-                note = f"Scored {whose} {score:.2f} of 1, as its judge."
+                note = f"As judge, scored {turn.seat}’s whole turn {score:.2f} of 1."
                 marks.append(Mark("checked", judged.sitting.judge, note, turn.id))
         for test in state.get(Tests).by_seq.values():
             if test.asked.turn == turn.id and test.verdict:
