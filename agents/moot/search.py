@@ -7,8 +7,8 @@ also indexed in pairs, so one rule finds both "C++" and "東京".
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from moot.core.errors import Invalid
@@ -17,6 +17,7 @@ from moot.core.words import UNSPACED
 MAX_QUERY = 300
 _LONGEST_TOKEN = 40
 _SHORTEST_STEM = 3
+_MOST_SPANS = 30  # of one word in one text
 _BEFORE, _EXCERPT = 60, 220
 
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -112,17 +113,19 @@ class Query:
         return [piece for piece in pieces if piece.text]
 
     def _spans(self, text: str) -> Iterator[tuple[int, int, int]]:
-        folded = fold(text)
-        ends = range(1, len(text) + 1) if text.isascii() else _ends(text)
+        folded, ends = fold(text), _ends(text)
         for number, pattern in enumerate(self._patterns):
-            for match in pattern.finditer(folded):
+            for match in islice(pattern.finditer(folded), _MOST_SPANS):
                 last = ends[bisect_left(ends, match.end())]  # with any accents that trail it
                 yield bisect_right(ends, match.start()), bisect_right(ends, last), number
 
 
-def _ends(text: str) -> list[int]:
+def _ends(text: str) -> Sequence[int]:
     """Where each character ends, once folded."""
-    return list(accumulate(len(_FOLDING[ord(character)]) for character in text))
+    lengths = {character: len(_FOLDING[ord(character)]) for character in set(text)}
+    if set(lengths.values()) == {1}:
+        return range(1, len(text) + 1)
+    return list(accumulate(map(lengths.__getitem__, text)))
 
 
 def _is_stem(word: str) -> bool:
@@ -145,7 +148,7 @@ def _lookups(word: str) -> list[Lookup]:
 
 def _window(text: str, spans: list[tuple[int, int, int]]) -> tuple[int, int]:
     def words_near(first: int) -> int:
-        near = spans[first : first + 20]
+        near = spans[first : first + 8]
         return len({word for begin, _, word in near if begin < near[0][0] + _EXCERPT - _BEFORE})
 
     first = spans[max(range(len(spans)), key=words_near)][0] if spans else 0

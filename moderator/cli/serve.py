@@ -1,5 +1,6 @@
 """`moot serve` and `moot worker`."""
 
+import gc
 import os
 import socket
 import threading
@@ -87,6 +88,7 @@ def run_server(host: str, port: int | None, *, open_browser: bool) -> None:
     from moderator.config.asgi import application
 
     def ready() -> None:
+        gc.freeze()  # Or each full collection would pause to walk every module.
         show(f"Moot is running. {describe_mode()['Mode']}.")
         show(f"Open this link to sign in, and keep it to yourself:\n\n  {link}\n")
         if host in _EVERYWHERE:

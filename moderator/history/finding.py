@@ -7,14 +7,14 @@ from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Exists, Min, OuterRef, QuerySet
 from pydantic import AfterValidator, BaseModel, Field
 
 from moderator.accounts.models import User
 from moderator.history.index import index
 from moderator.history.models import Label, Wording
 from moderator.history.summaries import HEADLINE
-from moderator.sessions.access import visible_sessions
+from moderator.sessions.access import seen_by, visible_sessions
 from moderator.sessions.models import Session
 from moot.core.retrospect import Passage
 from moot.core.state import Status
@@ -74,8 +74,11 @@ def find(user: User, filters: Filters, offset: int) -> tuple[list[Found], str | 
 
 
 def choices(user: User, kind: str) -> list[str]:
-    labels = Label.objects.filter(kind=kind, session__membership__user=user)
-    return sorted(labels.values_list("value", flat=True).distinct())
+    """Each value is looked for once, where a DISTINCT would check every session."""
+    labels = Label.objects.filter(kind=kind)
+    firsts = labels.values("value").annotate(first=Min("pk")).values("first")
+    own = Exists(labels.filter(seen_by(user), value=OuterRef("value")))
+    return sorted(Label.objects.filter(own, pk__in=firsts).values_list("value", flat=True))
 
 
 def _filtered(sessions: QuerySet[Session], filters: Filters) -> QuerySet[Session]:
@@ -109,14 +112,21 @@ def _listed(sessions: QuerySet[Session], offset: int) -> tuple[list[Found], int 
     return found, end if len(ids) > SESSIONS_A_PAGE else None
 
 
+def _candidates(sessions: QuerySet[Session], query: Query, most: int) -> list[UUID]:
+    """First those that may have every word in their question, tags or decisions."""
+    ids: dict[UUID, None] = {}
+    for mark in (HEADLINE, ""):
+        if len(ids) < most:
+            having = index().having([x._replace(token=mark + x.token) for x in query.lookups])
+            found = sessions.filter(entry__in=having).values_list("pk", flat=True)
+            ids |= dict.fromkeys(found[:most])
+    return list(ids)[:most]
+
+
 def _searched(
     sessions: QuerySet[Session], query: Query, offset: int, most_hits: int
 ) -> tuple[list[Found], int | None]:
-    headline = [each._replace(token=HEADLINE + each.token) for each in query.lookups]
-    ranked = sessions.filter(summary__in=index().having(query.lookups)).order_by(
-        Case(When(summary__in=index().having(headline), then=0), default=1), "-updated_at", "pk"
-    )
-    ids = list(ranked.values_list("pk", flat=True)[offset : offset + _MOST_READ + 1])
+    ids = _candidates(sessions, query, offset + _MOST_READ + 1)[offset:]
     found: list[Found] = []
     read = 0
     while batch := ids[read : min(read + RESULTS_A_PAGE - len(found), _MOST_READ)]:

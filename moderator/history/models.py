@@ -5,15 +5,14 @@ from django.db import models
 from moderator.sessions.models import Session
 
 
-class Summary(models.Model):
-    """How far the rows below have followed a log. Its id is the session's in the search index."""
+class IndexEntry(models.Model):
+    """A session's number in the search index, which takes no UUID."""
 
-    session = models.OneToOneField(Session, on_delete=models.CASCADE)
-    head = models.PositiveIntegerField(default=0)
+    session = models.OneToOneField(Session, on_delete=models.CASCADE, related_name="entry")
 
 
 class Wording(models.Model):
-    """Apart from `Summary`, whose rows every search reads, and which must stay small."""
+    """A session's passages, so that a search folds no log."""
 
     session = models.OneToOneField(Session, on_delete=models.CASCADE, primary_key=True)
     passages = models.TextField()  # JSON

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 
 from moderator.history.index import index
-from moderator.history.models import Label, Spend, Summary, Wording
+from moderator.history.models import IndexEntry, Label, Spend, Wording
 from moderator.history.summaries import UNREADABLE, summarise
 from moderator.library.track_record import rebuild_forecasts
 from moderator.sessions import log
@@ -21,7 +21,8 @@ def rebuild() -> Iterator[tuple[UUID, str | None]]:
     A server may go on running: it catches up on whatever has not been done yet.
     """
     with transaction.atomic():
-        for model in (Summary, Wording, Label, Spend):
+        Session.objects.update(indexed=0)  # It takes each lock, so no indexing is half done.
+        for model in (IndexEntry, Wording, Label, Spend):
             model.objects.all().delete()
         index().drop()
         index().create()

@@ -6,11 +6,11 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from moderator.history.index import index
-from moderator.history.models import Summary
+from moderator.history.models import IndexEntry
 from moderator.sessions.models import Session
 
 
 @receiver(pre_delete, sender=Session)
 def forget_words(instance: Session, **_: Any) -> None:
-    for summary in Summary.objects.filter(session=instance):
-        index().erase(summary.pk)
+    for entry in IndexEntry.objects.filter(session=instance):
+        index().erase(entry.pk)

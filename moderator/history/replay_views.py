@@ -17,7 +17,7 @@ from moderator.sessions.scene import scene
 from moot.core.errors import Refusal
 from moot.reel import Reel
 
-_LAST_ROWS = 24
+_LAST_ROWS = 14
 
 
 def _moment(request: HttpRequest, session_id: UUID, *, whole: bool) -> tuple[Reel, dict[str, Any]]:

@@ -13,13 +13,13 @@ from datetime import UTC, date, timedelta
 from math import inf
 
 from django.db import close_old_connections, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderator.history.index import index
-from moderator.history.models import Label, Spend, Summary, Wording
+from moderator.history.models import IndexEntry, Label, Spend, Wording
 from moderator.sessions import log
-from moderator.sessions.models import Session
+from moderator.sessions.models import NOT_INDEXED, Session
 from moot import search
 from moot.catalog import ENGINE
 from moot.core.calls import CallEnded
@@ -41,7 +41,7 @@ logger = logging.getLogger(__name__)
 def catch_up(sessions: QuerySet[Session], seconds: float = inf) -> int:
     """How many of them are still behind when the time is up."""
     deadline = time.monotonic() + seconds
-    behind = sessions.filter(Q(summary=None) | Q(summary__head__lt=F("head")))
+    behind = sessions.filter(NOT_INDEXED)
     ids = list(behind.values_list("pk", flat=True))
     for done, session_id in enumerate(ids):
         if time.monotonic() > deadline:
@@ -77,24 +77,22 @@ def _follow(session: Session) -> None:
         pass
     except UNREADABLE:  # The other sessions must still be found.
         logger.exception("Session %s cannot be read, so a search will not find it.", session.pk)
-        Summary.objects.update_or_create(session=session, defaults={"head": session.head})
+        Session.objects.filter(pk=session.pk).update(indexed=session.head)
 
 
 def summarise(session: Session, state: State) -> None:
     passages = [p._replace(text=" ".join(plain(p.text).split())) for p in ENGINE.passages(state)]
     tokens, labels = _tokens(passages), set(_labels(session, state))
     with transaction.atomic():
-        Session.objects.select_for_update().only("pk").get(pk=session.pk)
-        summary = Summary.objects.get_or_create(session=session)[0]
-        if summary.head >= state.seq:
+        row = Session.objects.filter(pk=session.pk)
+        if (indexed := row.select_for_update().get().indexed) >= state.seq:
             return
-        _add_spending(session, state, after=max(summary.head, session.inherited))
+        _add_spending(session, state, after=max(indexed, session.inherited))
         Wording(session=session, passages=json.dumps(passages, ensure_ascii=False)).save()
         Label.objects.filter(session=session).delete()
         Label.objects.bulk_create(Label(session=session, kind=k, value=v) for k, v in labels)
-        index().put(summary.pk, tokens)
-        summary.head = state.seq
-        summary.save()
+        index().put(IndexEntry.objects.get_or_create(session=session)[0].pk, tokens)
+        row.update(indexed=state.seq)
 
 
 def _tokens(passages: list[Passage]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
 from moderator.accounts.models import User
@@ -37,8 +37,13 @@ def owner_of(session: Session) -> User | None:
     return User.objects.filter(membership__session=session, membership__role="owner").first()
 
 
+def seen_by(user: User, session: str = "session") -> Exists:
+    """A filter for rows of a session. With a join, SQLite would read all of the user's first."""
+    return Exists(Membership.objects.filter(session=OuterRef(session), user=user))
+
+
 def visible_sessions(user: User) -> QuerySet[Session]:
-    return Session.objects.filter(membership__user=user).order_by("-updated_at", "pk")
+    return Session.objects.filter(seen_by(user, "pk")).order_by("-updated_at", "pk")
 
 
 def visible_session_or_404(user: User, session_id: UUID | str) -> Session:

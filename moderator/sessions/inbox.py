@@ -43,9 +43,7 @@ def newest(user: User) -> list[Entry]:
 
 def tally(user: User) -> tuple[int, str]:
     """How many entries there are, and a version that changes whenever they may have."""
-    found = _sessions(user).aggregate(
-        count=Sum("need_count", default=0), heads=Sum("head"), changed=Max("updated_at")
-    )
+    found = _sessions(user).aggregate(count=Sum("need_count", default=0), changed=Max("updated_at"))
     return found["count"], _digest(*found.values())
 
 

@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+NOT_INDEXED = models.Q(indexed__lt=models.F("head"))
+
 
 class Session(models.Model):
     """Locked for each write. From `head` down, its fields are a projection of the log."""
@@ -13,6 +15,7 @@ class Session(models.Model):
     created_at = models.DateTimeField()
     family = models.UUIDField(null=True, db_index=True)  # A fork's first ancestor, deleted or not.
     inherited = models.PositiveIntegerField(default=0)  # The events that a copy began with.
+    indexed = models.PositiveIntegerField(default=0)  # The last event that search knows of.
     head = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(db_index=True)
     title = models.CharField(max_length=300)
@@ -25,7 +28,18 @@ class Session(models.Model):
     archived = models.BooleanField(default=False)
     needs = models.JSONField(null=True)
     need_count = models.PositiveIntegerField(default=0)
-    waiting_since = models.DateTimeField(null=True, db_index=True)
+    waiting_since = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(name="to_index", fields=["updated_at"], condition=NOT_INDEXED),
+            # Every page counts the inbox, from this index alone.
+            models.Index(
+                name="inbox",
+                fields=["waiting_since", "id", "need_count", "updated_at"],
+                condition=models.Q(waiting_since__isnull=False),
+            ),
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("console", args=[self.pk])

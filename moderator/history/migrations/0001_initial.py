@@ -53,7 +53,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Summary",
+            name="IndexEntry",
             fields=[
                 (
                     "id",
@@ -61,11 +61,12 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("head", models.PositiveIntegerField(default=0)),
                 (
                     "session",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, to="moot.session"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entry",
+                        to="moot.session",
                     ),
                 ),
             ],

@@ -19,8 +19,23 @@ class Migration(migrations.Migration):
         migrations.AddField("session", "tags", models.JSONField(default=list)),
         migrations.AddField("session", "archived", models.BooleanField(default=False)),
         migrations.AddField("session", "need_count", models.PositiveIntegerField(default=0)),
-        migrations.AddField(
-            "session", "waiting_since", models.DateTimeField(db_index=True, null=True)
+        migrations.AddField("session", "indexed", models.PositiveIntegerField(default=0)),
+        migrations.AddField("session", "waiting_since", models.DateTimeField(null=True)),
+        migrations.AddIndex(
+            "session",
+            models.Index(
+                name="to_index",
+                fields=["updated_at"],
+                condition=models.Q(indexed__lt=models.F("head")),
+            ),
+        ),
+        migrations.AddIndex(
+            "session",
+            models.Index(
+                name="inbox",
+                fields=["waiting_since", "id", "need_count", "updated_at"],
+                condition=models.Q(waiting_since__isnull=False),
+            ),
         ),
         migrations.RunPython(count_needs, migrations.RunPython.noop),
     ]

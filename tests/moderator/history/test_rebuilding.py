@@ -25,7 +25,7 @@ def projections():
     }
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT session_id, words FROM history_words w, history_summary WHERE w.rowid = id"
+            "SELECT session_id, words FROM history_words w, history_indexentry WHERE w.rowid = id"
         )
         tables["index"] = [{"row": row} for row in cursor.fetchall()]
     return {name: sorted(repr(row | {"id": None}) for row in rows) for name, rows in tables.items()}

@@ -1,8 +1,11 @@
-"""What the page of spending needs."""
+"""What the pages of results and of spending need."""
 
 from django.template import Library
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 
 from moderator.history.spending import Total, first_day
+from moot.search import Piece
 
 register = Library()
 
@@ -14,3 +17,9 @@ def with_shares(totals: list[Total]) -> list[tuple[Total, float]]:
     """Each against the largest: in dollars, or where nothing has a cost, in tokens."""
     sizes = [t.usd for t in totals] if any(t.usd for t in totals) else [t.tokens for t in totals]
     return [(total, size / max(sizes)) for total, size in zip(totals, sizes, strict=True)]
+
+
+@register.filter
+def marked(pieces: list[Piece]) -> SafeString:
+    parts = (f"<mark>{escape(text)}</mark>" if match else escape(text) for text, match in pieces)
+    return mark_safe("".join(parts))
