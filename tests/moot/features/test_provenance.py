@@ -30,7 +30,7 @@ def test_the_answer_is_traced_to_beliefs_the_vote_the_judge_and_the_approver():
     assert set(traced(debate)["Build it."]) == {
         ("claimed", "Ada", "t1"),
         ("disputed", "Ben", "t2"),
-        ("checked", "The weighted vote", "d1"),
+        ("checked", "The weighted vote", None),
         ("checked", "test:one", "t1"),
         ("approved", "chair", f"a{approval.seq}"),
     }
