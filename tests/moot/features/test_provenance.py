@@ -77,3 +77,11 @@ def test_after_a_change_only_the_item_that_it_touched_is_unapproved():
     unapproved = [text for text, marks in parts.items() if marks[-1][0] != "approved"]
     assert [text.partition(" (")[0] for text in unapproved[1:]] == ["Flight home"]
     assert all({"claimed", "checked"} <= {verb for verb, *_ in marks} for marks in parts.values())
+
+
+def test_a_reason_that_denies_a_contested_claim_is_disputed_by_who_held_it():
+    openings = ["Riders want it.", "The tram never pays for itself."]
+    debate = Debate(rounds=1).round(45, 10, texts=openings)
+    debate.reply("Clerk", "Answer: Wait.\nReasons: The tram never pays for itself.")
+    marks = traced(debate)["The tram never pays for itself."]
+    assert marks[:2] == [("claimed", "Ben", "t2"), ("disputed", "Ada", "t1")]

@@ -43,7 +43,7 @@ Rate {turns}. Give each one's main reason and the strongest rival reason, scored
 validity and credibility; then its conduct towards the other side, and its certainty."""
 _DISPUTES = """\
 Then list the disputes that are still open, most important first: the contested claim, which turns \
-hold it and why, which deny it and why, and the one question of fact that would settle it."""
+hold it{why}, which deny it{why}, and the one question of fact that would settle it."""
 _EARLIER = "Keep the wording of these earlier disputes, where they are still open:"
 
 
@@ -86,7 +86,7 @@ def wording(rated: Sequence[str], earlier: Sequence[str], *, briefly: bool, mapp
     turns = " and ".join(f"turn {turn}" for turn in rated)
     blocks = [(_TURNS_BRIEFLY if briefly else _TURNS).format(turns=turns)]
     if mapped:
-        blocks.append(_DISPUTES)
+        blocks.append(_DISPUTES.format(why="" if briefly else " and why"))
     if mapped and earlier and not briefly:
         blocks.append("\n".join([_EARLIER, *(f"> {claim}" for claim in earlier)]))
     return "\n\n".join(blocks)
@@ -96,7 +96,8 @@ def form(rated: Sequence[str], shown: Sequence[str], *, briefly: bool, mapped: b
     """`briefly` is for a small model, which is slow and has little room."""
     phrase, ten = replies.phrase(100 if briefly else 240), replies.whole(1, 10)
     more = {} if briefly else {"why": phrase}
-    point = replies.record(reason=phrase, validity=ten, credibility=ten, **more)
+    reason = replies.phrase(60) if briefly else phrase
+    point = replies.record(reason=reason, validity=ten, credibility=ten, **more)
     rating = replies.record(
         **({} if briefly else {"claim": phrase}),
         reasons=replies.several(point, 1, 1 if briefly else 3),
@@ -104,7 +105,7 @@ def form(rated: Sequence[str], shown: Sequence[str], *, briefly: bool, mapped: b
         conduct=replies.one_of(CONDUCT),
         certainty=replies.one_of(CERTAINTY),
     )
-    side = replies.record(turn=replies.one_of(shown), why=phrase)
+    side = replies.record(turn=replies.one_of(shown), **more)
     sides = replies.several(side, 1, max(len(shown) - 1, 1))
     dispute = replies.record(claim=phrase, held_by=sides, denied_by=sides, settled_by=phrase)
     disputes = {"disputes": replies.several(dispute, 0, 1 if briefly else 4)} if mapped else {}

@@ -64,13 +64,18 @@ def _with_vote(state: State, decision: Decision, claim: Claim) -> Claim:
     return claim.without(*claim.by_verb["claimed"] if backed else ()).marked(*voters, count)
 
 
-def _with_disputes(decision: Decision, claim: Claim, disputes: list[Contested]) -> Claim:
-    for dispute in (each for each in disputes if likeness(each.claim, claim.text) >= ALIKE):
-        for seat, position in dispute.positions.items():
-            if not position.holds and position.turn.ended < decision.opened:
-                note = f"Denied “{clipped(dispute.claim, QUOTED)}”: {clipped(position.why, QUOTED)}"
-                claim = claim.marked(Mark("disputed", seat, note, position.turn.id, inferred=True))
-    return claim
+def _opponents(decision: Decision, claim: Claim, dispute: Contested) -> list[Mark]:
+    """“It pays” and “it never pays” are alike, so the claimant's own side says which this is."""
+    sides = {s: p for s, p in dispute.positions.items() if p.turn.ended < decision.opened}
+    own = (sides[mark.by].holds for mark in claim.by_verb["claimed"] if mark.by in sides)
+    if (holds := next(own, None)) is None:
+        return []
+    verb, what = "Denied" if holds else "Held", clipped(dispute.claim, QUOTED)
+    return [
+        Mark("disputed", seat, f"{verb} “{what}”. {side.why}".strip(), side.turn.id, inferred=True)
+        for seat, side in sides.items()
+        if side.holds != holds
+    ]
 
 
 def _withdrawals(state: State, decision: Decision, claim: Claim) -> list[Mark]:
@@ -117,7 +122,8 @@ class Witness(Feature):
         for claim in claims:
             claim = _with_vote(state, ruled, claim)
             if claim.section != "dissent":  # Whoever denies the claim is the dissent's author.
-                claim = _with_disputes(ruled, claim, disputes)
+                for dispute in (d for d in disputes if likeness(d.claim, claim.text) >= ALIKE):
+                    claim = claim.marked(*_opponents(ruled, claim, dispute))
                 claim = claim.marked(*_withdrawals(state, ruled, claim))
             traced.append(claim.marked(*_checks(state, claim)))
         return traced
