@@ -25,7 +25,7 @@ from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import DecisionWithdrawn, decisions
 from moot.features.dial import SetContentiousness
 from moot.features.notes import Say
-from moot.features.pacing import Paused, Resume
+from moot.features.pacing import Pause, Paused, Resume
 from moot.reel import moments_in
 
 
@@ -94,7 +94,7 @@ def fork(
         events += _unfinished(state)
     change = Change(state, shared) + ENGINE.record(state, events, actor=actor, now=now)
     change += detach(change.state, now=now)
-    for command in request.commands:
+    for command in [Pause(), *request.commands]:  # An approved plan finished, which ends a pause.
         change += ENGINE.advance(change.state, command, actor=actor, now=now, profiles=profiles)
     return change
 

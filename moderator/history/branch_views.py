@@ -31,7 +31,7 @@ router = Router()
     openapi_extra=schemas.json_body(schemas.inlined_schema(Fork)),
 )
 def create_fork(request: HttpRequest, session_id: str) -> Status[dict[str, Any]]:
-    """A new session from the end of a round. It is paused unless `start` is true."""
+    """A new session from the end of a `round`, or from the event `at`. Only `start` starts it."""
     user = signed_in(request)
     session, body = visible_session_or_404(user, session_id), strict_json.loads(request.body)
     change = branch_off(session, parse(Fork, body), actor=user)

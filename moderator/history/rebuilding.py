@@ -31,15 +31,19 @@ def rebuild() -> Iterator[tuple[UUID, str | None]]:
             _rebuild(session_id)
         except UNREADABLE as error:
             yield session_id, str(error)
+        except Session.DoesNotExist:
+            pass
         else:
             yield session_id, None
 
 
-@transaction.atomic
 def _rebuild(session_id: UUID) -> None:
-    for session in Session.objects.select_for_update().filter(pk=session_id):
-        state = ENGINE.fold(records := log.read(session_id))
+    """The slow parts hold no lock: on SQLite, every other writer would wait for them."""
+    state = ENGINE.fold(records) if (records := log.read(session_id)) else None
+    with transaction.atomic():
+        session = Session.objects.select_for_update().get(pk=session_id)
+        state = ENGINE.fold(since := log.read(session_id, after=len(records)), state)
         project(session, state)
         session.save()
-        rebuild_forecasts(session, records[session.inherited :])
-        summarise(session, state)
+        rebuild_forecasts(session, [*records, *since][session.inherited :])
+    summarise(session, state, afresh=True)

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, date, timedelta
 from math import inf
+from uuid import UUID
 
 from django.db import close_old_connections, transaction
 from django.db.models import QuerySet
@@ -35,6 +36,7 @@ HEADLINE = "\ue000"  # before a token that is in the question, a tag or a decisi
 UNREADABLE = (Refusal, LookupError, ValueError)
 _AT_REST = timedelta(seconds=3)
 
+_unreadable: set[tuple[UUID, int]] = set()  # Not stored, since a newer Moot may read them.
 logger = logging.getLogger(__name__)
 
 
@@ -42,7 +44,8 @@ def catch_up(sessions: QuerySet[Session], seconds: float = inf) -> int:
     """How many of them are still behind when the time is up."""
     deadline = time.monotonic() + seconds
     behind = sessions.filter(NOT_INDEXED)
-    ids = list(behind.values_list("pk", flat=True))
+    found = behind.values_list("pk", "head")
+    ids = [pk for pk, head in found if (pk, head) not in _unreadable]
     for done, session_id in enumerate(ids):
         if time.monotonic() > deadline:
             return len(ids) - done
@@ -77,15 +80,19 @@ def _follow(session: Session) -> None:
         pass
     except UNREADABLE:  # The other sessions must still be found.
         logger.exception("Session %s cannot be read, so a search will not find it.", session.pk)
-        Session.objects.filter(pk=session.pk).update(indexed=session.head)
+        _unreadable.add((session.pk, session.head))
 
 
-def summarise(session: Session, state: State) -> None:
+def summarise(session: Session, state: State, *, afresh: bool = False) -> None:
     passages = [p._replace(text=" ".join(plain(p.text).split())) for p in ENGINE.passages(state)]
     tokens, labels = _tokens(passages), set(_labels(session, state))
     with transaction.atomic():
         row = Session.objects.filter(pk=session.pk)
-        if (indexed := row.select_for_update().get().indexed) >= state.seq:
+        indexed = row.select_for_update().get().indexed
+        if afresh:
+            indexed = 0
+            Spend.objects.filter(session=session).delete()
+        if indexed >= state.seq:
             return
         _add_spending(session, state, after=max(indexed, session.inherited))
         Wording(session=session, passages=json.dumps(passages, ensure_ascii=False)).save()

@@ -93,3 +93,10 @@ def test_a_fork_of_an_approved_trip_has_its_plan_and_must_be_approved_again():
 def test_a_fork_needs_one_point_that_exists(fields):
     with pytest.raises((Invalid, ValueError), match=r"either “round” or “at”|last event is"):
         Table().play().fork(**fields)
+
+
+def test_what_really_happened_stays_with_the_original():
+    original = Table(rounds=1).play()
+    original.do("approve", decision="d1")
+    original.do("record_outcome", text="It overran.", went="badly")
+    assert original.fork(at=original.play().state.seq).described["happened"] is None

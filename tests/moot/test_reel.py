@@ -64,9 +64,9 @@ def test_every_moment_of_a_saved_log_can_be_shown_traced_and_forked(path):
             assert marks
             assert {mark.row for mark in marks} - {None} <= rows
 
-        request = forks.Fork(at=moment)
+        request = forks.Fork(at=moment, instruction="Think again.")
         fork = forks.fork(whole.records, whole.state, request, profiles={}, actor="chair", now=NOW)
         described = ENGINE.describe(fork.state)
         assert not ENGINE.steps(fork.state)
-        assert fork.state.status != "finished"
+        assert fork.state.status == "paused"
         assert not any(b["status"] in ("open", "booked") for b in described.get("bookings", ()))

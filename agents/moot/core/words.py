@@ -16,6 +16,9 @@ _COMMON = frozenset(
     were what when where which while who whom why will with would yes yet
     you your""".split()  # noqa: SIM905
 )
+_MARKED = re.compile(
+    r"^```\w*$|^#+ |`+([^`\n]+)`+|(?<![A-Za-z0-9])\*\*(?=\S)(.{1,500}?)(?<=\S)\*\*", re.MULTILINE
+)
 _BULLET = re.compile(r"^\s*(?:[-*+•>]|\d{1,2}[.)])\s+")
 # Not after an initial, "e.g." or a title, nor before a small letter.
 _SENTENCE_END = re.compile(
@@ -62,8 +65,8 @@ def clipped(text: str, most: int) -> str:
 
 
 def plain(text: str) -> str:
-    """Markdown without its emphasis, heading and code marks."""
-    return re.sub(r"\*\*|`+|^#+ ", "", text, flags=re.MULTILINE)
+    """Markdown without its emphasis, heading and code marks. "2**10" has none."""
+    return _MARKED.sub(lambda match: match[1] or (match[2] or "").replace("`", ""), text)
 
 
 def sentences(text: str) -> list[str]:

@@ -20,6 +20,7 @@ from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import DecisionWithdrawn, decisions
 from moot.features.instruments.readings import rounds_over
 from moot.features.lessons import LessonLearnt, LessonText
+from moot.features.outcomes import Hindsight
 from moot.features.regret import LessonWanted, plain_lesson
 
 _LISTED = 4
@@ -79,7 +80,7 @@ class Forked(Event):
     midway: bool = False
 
     def apply(self, state: State, at: datetime) -> State:
-        return state
+        return state.put(Hindsight())  # What happened, happened to the original.
 
     def action(self, state: State) -> Action:
         where = "a moment in" if self.midway else "the end of"

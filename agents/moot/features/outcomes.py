@@ -34,7 +34,7 @@ class OutcomeRecorded(Event):
     forecasts: tuple[Forecast, ...] = ()
 
     def apply(self, state: State, at: datetime) -> State:
-        return state.put(Hindsight(self, state.seq))
+        return state.put(Hindsight(self, state.seq, state.seq))
 
     def action(self, state: State) -> Action:
         right = f", and that “{self.answer}” was right" if self.answer else ""
@@ -45,3 +45,4 @@ class OutcomeRecorded(Event):
 class Hindsight:
     recorded: OutcomeRecorded | None = None
     undrawn: int = 0  # its seq, until a lesson has been drawn from it
+    seq: int = 0  # It is about the decisions before this.

@@ -1,4 +1,5 @@
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 from django.db import migrations, models
@@ -9,6 +10,19 @@ def count_needs(apps: Any, schema_editor: Any) -> None:
         session.need_count = len(session.needs)
         session.waiting_since = min(datetime.fromisoformat(need["since"]) for need in session.needs)
         session.save(update_fields=["need_count", "waiting_since"])
+
+
+def mark_copies(apps: Any, schema_editor: Any) -> None:
+    """A copy begins with its original's seed. One whose original is elsewhere cannot be told."""
+    sessions, events = (apps.get_model("moot", name).objects for name in ("Session", "StoredEvent"))
+    originals: dict[str, Any] = {}
+    for copy, opening in events.filter(seq=1).order_by("pk").values_list("session", "data"):
+        if (original := originals.setdefault(opening, copy)) != copy:
+            logs = (events.filter(session=pk).order_by("seq") for pk in (original, copy))
+            pairs = zip(*(log.values_list("at", "data") for log in logs))
+            shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            sessions.filter(pk=copy).update(inherited=shared)
+    sessions.filter(recording=True).update(inherited=models.F("head"))
 
 
 class Migration(migrations.Migration):
@@ -38,4 +52,5 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(count_needs, migrations.RunPython.noop),
+        migrations.RunPython(mark_copies, migrations.RunPython.noop),
     ]

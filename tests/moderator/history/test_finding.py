@@ -25,13 +25,14 @@ def hits(client, query):
 
 
 def test_questions_turns_decisions_notes_and_lessons_are_found_with_their_place(keep, owner):
-    table = said("A tram?\nIn Zürich.", "Speaker B forgets the **depot**.")
+    table = said("A tram?\nIn Zürich, for 2**10.", "Speaker B forgets the **depot**.")
     [note, *_] = table.do("say", text="Mind the viaduct.")
     rollback = table.play().do("rollback", round=1, lesson="Survey the marsh first.")
     keep(table)
     lesson = next(record.seq for record in rollback if record.event.type == "lesson_learnt")
 
     assert hits(owner, "zurich") == [("question", "", ["Zürich"])]
+    assert hits(owner, "2**10") == [("question", "", ["2**10"])]
     assert hits(owner, "forgets ben")[0] == ("turn", "t1", ["Ben", "forgets"])
     assert hits(owner, "riders")[0] == ("decision", "d1", ["Riders"])
     assert hits(owner, "viaduct") == [("note", f"a{note.seq}", ["viaduct"])]

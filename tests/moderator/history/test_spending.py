@@ -1,9 +1,12 @@
 from datetime import UTC, datetime
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from moderator.history.exports import EXPORTS
 from moderator.history.imports import import_session
+from moderator.sessions.models import Session
 from moot.core.models import Price, Profile, Usage
 from tests.support.debates import Debate
 from tests.support.jobs import run_jobs
@@ -74,3 +77,11 @@ def test_what_meetings_did_to_their_opening_votes(keep, owner):
 
     assert spent(owner)["votes"] == {"changed": 1, "decided": 1, "kept": 1, "unsettled": 1}
     assert "<strong>2 of 4</strong>" in owner.get("/spending").text
+
+
+def test_the_migration_finds_the_copies_that_were_already_there(concluded, owner):
+    import_session(EXPORTS["json"][1](concluded).encode(), owner=owner.user)
+    owner.post("/sessions/recording")
+    Session.objects.update(inherited=0)
+    import_module("moderator.sessions.migrations.0004_history").mark_copies(apps, None)
+    assert spent(owner)["total"]["calls"] == 5

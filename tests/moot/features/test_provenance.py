@@ -1,3 +1,5 @@
+import pytest
+
 from moot.catalog import ENGINE
 from tests.support.debates import Debate
 from tests.support.table import Table
@@ -85,3 +87,33 @@ def test_a_reason_that_denies_a_contested_claim_is_disputed_by_who_held_it():
     debate.reply("Clerk", "Answer: Wait.\nReasons: The tram never pays for itself.")
     marks = traced(debate)["The tram never pays for itself."]
     assert marks[:2] == [("claimed", "Ben", "t2"), ("disputed", "Ada", "t1")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "claimed", "disputed"),
+    [
+        ("Wait a year.", "Ben", ["Ada"]),
+        ("The city should build.", "Ada", ["Ben"]),
+        ("Ask later.", "Clerk", []),
+    ],
+)
+def test_an_answer_goes_to_the_seats_that_believed_what_it_says(answer, claimed, disputed):
+    debate = Debate(rounds=1).round(80, 45)
+    debate.reply("Clerk", f"Answer: {answer}")
+    [marks] = (claim.by_verb for claim in ENGINE.trace(debate.state, "d1"))
+    assert [mark.by for mark in marks["claimed"] + marks["disputed"]] == [claimed, *disputed]
+
+
+def test_the_answer_to_a_follow_up_has_no_vote():
+    debate = debated()
+    debate.do("say", text="Which colour?")
+    debate.round(80, 45).reply("Clerk", "Answer: Build them yellow.")
+    assert traced(debate, "d2") == {"Build them yellow.": [("claimed", "Clerk", "d2")]}
+
+
+def test_a_standing_rule_approves_only_the_item_that_changed():
+    table = approve(trip())
+    table.do("set_approval", approval=200)
+    table.do("report_change", offer="back", price=105)
+    approvers = {text[:11]: marks[-1][1] for text, marks in traced(table.play(), "d2").items()}
+    assert (approvers["Flight home"], approvers["Early fligh"]) == ("A standing rule", "chair")

@@ -48,6 +48,7 @@ class VoteCounted(Event):
     apart: bool
     stale: dict[str, int] = {}  # the seats whose belief is older than their last turn, by round
     refusal: bool
+    follow_up: bool = False
     stopped: str = ""
     hasty: str = ""  # how they came to agree, if that was too easily
 
@@ -107,6 +108,7 @@ def count(state: State) -> VoteCounted | None:
         apart=apart,
         stale={seat: t.round for seat, (t, _) in held.items() if t.round < spoke[seat]},
         refusal=apart and not (tallies.demanded or _is_follow_up(state)),
+        follow_up=_is_follow_up(state),
         stopped=tallies.stopped,
         hasty=next((s.hasty for s in signals if s and s.hasty), "") if last.unanimous else "",
     )

@@ -1,5 +1,7 @@
 """What the instruments add to a session's history: changes of mind, and checks on each claim."""
 
+import re
+
 from moot.core.feature import Feature
 from moot.core.log import Event
 from moot.core.retrospect import Claim, Mark, TurningPoint
@@ -51,17 +53,28 @@ def _voters(state: State, decision: Decision, answer: str) -> list[Mark]:
     ]
 
 
+def _named(text: str, vote: tally.VoteCounted) -> str | None:
+    """The candidate that an answer begins with, or the vote's winner if that is most like it."""
+    for answer in sorted(vote.final, key=len, reverse=True):
+        if re.match(rf"{re.escape(answer.rstrip('.'))}(?![a-z0-9])", text, re.IGNORECASE):
+            return answer
+    alike = {answer: likeness(answer, text) for answer in vote.final}
+    return vote.leader if measures.leader(alike) == vote.leader and any(alike.values()) else None
+
+
 def _with_vote(state: State, decision: Decision, claim: Claim) -> Claim:
-    """Only where the answer is still the one that the vote was for."""
+    """The beliefs are about the first question, and not about a follow-up or an edit."""
     vote = tally.votes(state).get(decision.id)
-    if claim.section != ANSWER or ANSWER in decision.edits or not (vote and vote.leader):
+    if claim.section != ANSWER or ANSWER in decision.edits or not vote or vote.follow_up:
         return claim
-    named = [answer for answer in vote.final if label_key(answer) == label_key(claim.text)]
-    voters = _voters(state, decision, named[0] if named else vote.leader)
     shares = ", ".join(f"“{clipped(a, _LABEL)}” {share:.0%}" for a, share in vote.final.items())
-    count = Mark("checked", "The weighted vote", shares)
+    claim = claim.marked(Mark("checked", "The weighted vote", shares))
+    if not (answer := _named(claim.text, vote)):
+        return claim
+    inferred = label_key(answer) != label_key(claim.text)
+    voters = [mark._replace(inferred=inferred) for mark in _voters(state, decision, answer)]
     backed = any(mark.verb == "claimed" for mark in voters)
-    return claim.without(*claim.by_verb["claimed"] if backed else ()).marked(*voters, count)
+    return claim.without(*claim.by_verb["claimed"] if backed else ()).marked(*voters)
 
 
 def _opponents(decision: Decision, claim: Claim, dispute: Contested) -> list[Mark]:

@@ -25,7 +25,7 @@ from moot.features.decisions import (
 from moot.features.plans.items import Difference, Version, differences
 
 PLAN = "plan"
-_COPY = "This is an imported copy, and an approval belongs to the original."
+_COPY = "This is a copy, and an approval belongs to the original."
 
 
 def _policy(value: object) -> object:

@@ -46,15 +46,15 @@ def entries(state: State) -> list[Entry]:
     """An item that a change did not touch keeps the approval that it had."""
     record, version, current = state.get(Record), latest(state), ruling(state)
     docket = {decision.id: decision for decision in decisions(state, PLAN)}
-    last = docket[record.approved[-1]] if record.approved else None
-    last = current if current and current.status == "approved" else last
-    agreed = {item.terms for item in version_of(state, last.id).items} if last else set()
+    clicked = docket[record.approved[-1]] if record.approved else None
+    given = [current if current and current.status == "approved" else None, clicked]
+    agreed = {item.terms: d for d in given if d for item in version_of(state, d.id).items}
     approvers = {action.seq: action.actor for action in state.actions}
     live = {booking.item.purchase: booking for booking in bookings(state) if booking.live}
     found = []
     for item in version.items if version else ():
         key = item.key.removesuffix(":back") if item.follows else item.key
-        approval = last if item.terms in agreed and key not in record.touched else None
+        approval = None if key in record.touched else agreed.get(item.terms)
         booking = live.get(item.purchase)
         if item.follows:
             booking = next((b for b in live.values() if b.item.key == key), None)
