@@ -62,6 +62,8 @@ def _turning_point(state: State, record: Record) -> TurningPoint | None:
             return point
     if record.actor != SYSTEM and state.actions and state.actions[-1].seq == record.seq:
         action = state.actions[-1]
-        summary = ": ".join(filter(None, [action.summary, clipped(action.text, _QUOTED)]))
+        summary = ": ".join(
+            filter(None, [action.summary.rstrip("."), clipped(action.text, _QUOTED)])
+        )
         return TurningPoint("moderator", summary, f"a{record.seq}", action.by)
     return None

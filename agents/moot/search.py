@@ -22,6 +22,9 @@ _BEFORE, _EXCERPT = 60, 220
 
 _LETTER = rf"[^\W_{UNSPACED}]"
 _ATOM = re.compile(rf"{_LETTER}+|\S")
+_AL = "\u0627\u0644"  # Arabic joins its article to the word, after one other letter at most.
+_ARTICLE = re.compile(f"^.?{_AL}")
+_PLURAL = re.compile(r"^([a-z]{3,}[^\W\disu])s$")
 _NOT_PLAIN = re.compile(r"[^ -~]+")
 # Accents, Hebrew and Arabic vowels, kana's voicing marks, and what is invisible.
 _IGNORED = re.compile(
@@ -60,6 +63,7 @@ def tokens(text: str) -> set[str]:
     for chunk in set(fold(text).split()):
         atoms = _ATOM.findall(chunk)
         found.update(atoms, map("".join, pairwise(atoms)))
+        found.update(filter(None, (_ARTICLE.sub("", atom) for atom in atoms if not atom.isascii())))
     return set(map(_token, found))
 
 
@@ -79,7 +83,7 @@ class Query:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_QUERY:
             raise Invalid(f"a search may be at most {MAX_QUERY} characters", ("q",))
-        words = [word.strip(_AROUND_A_WORD) for word in fold(text).split()]
+        words = [_PLURAL.sub(r"\1", word.strip(_AROUND_A_WORD)) for word in fold(text).split()]
         self._words = list(dict.fromkeys(filter(None, words) if any(words) else fold(text).split()))
         self._patterns = [_pattern(word) for word in self._words]
 
@@ -136,6 +140,9 @@ def _is_stem(word: str) -> bool:
 def _pattern(word: str) -> re.Pattern[str]:
     literal = re.escape(word)  # It comes first, so that the regex engine can skip ahead to it.
     starts = f"(?<!{_LETTER}{literal})" if re.match(_LETTER, word) else ""
+    if word.isalpha() and not word.isascii() and _ATOM.fullmatch(word) and starts:
+        joined = (f"(?<=(?<!{_LETTER}){lead}{_AL}{literal})" for lead in ("", _LETTER))
+        starts = f"(?:{'|'.join([starts, *joined])})"
     ends = f"{_LETTER}*" if _is_stem(word) else f"(?!{_LETTER})"
     return re.compile(literal + starts + (ends if re.match(_LETTER, word[-1]) else ""))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from pydantic import AfterValidator, BaseModel, Field
 
 from moderator.accounts.models import User
@@ -37,8 +37,8 @@ class Filters(BaseModel):
     status: Annotated[Status, ANY_CASE] | None = None
     tag: Annotated[Line, AfterValidator(tag_key)] | None = None
     vote: Effect | None = None
-    since: date | None = Field(default=None, description="The first day on which it began, in UTC")
-    until: date | None = Field(default=None, description="The last")
+    since: date | None = Field(default=None, description="Begun or approved from this day, in UTC")
+    until: date | None = Field(default=None, description="Until this one")
     archived: bool | None = Field(
         default=None, description="By default, only a search or a filter shows the archive"
     )
@@ -87,12 +87,14 @@ def _filtered(sessions: QuerySet[Session], filters: Filters) -> QuerySet[Session
         "format": filters.format,
         "status": filters.status,
         "archived": filters.archived if filters.given else False,
-        "created_at__gte": filters.since and datetime.combine(filters.since, time.min, UTC),
-        "created_at__lte": filters.until and datetime.combine(filters.until, time.max, UTC),
     }
     sessions = sessions.filter(
         **{key: value for key, value in columns.items() if value is not None}
     )
+    if filters.since or filters.until:
+        first = datetime.combine(filters.since or date.min, time.min, UTC)
+        days = first, datetime.combine(filters.until or date.max, time.max, UTC)
+        sessions = sessions.filter(Q(created_at__range=days) | Q(approved_at__range=days))
     for kind in ("model", "tag", "vote"):
         if value := getattr(filters, kind):
             sessions = sessions.filter(label__kind=kind, label__value=value)

@@ -15,6 +15,7 @@ from moderator.sessions.access import may, visible_session_or_404
 from moderator.sessions.forms import query_number
 from moderator.sessions.scene import scene
 from moot.core.errors import Refusal
+from moot.features.decisions import Docket
 from moot.reel import Reel
 
 _LAST_ROWS = 14
@@ -56,11 +57,14 @@ def frame(request: HttpRequest, session_id: UUID) -> HttpResponse:
 def traced(request: HttpRequest, session_id: UUID) -> HttpResponse:
     user, moment = signed_in(request), query_number(request, "at")
     session = visible_session_or_404(user, session_id)
-    state = log.state_at(session, moment)
-    context = scene(session, state, viewer=user.username) | {"moment": moment and state.seq}
+    state, asked = log.state_at(session, moment), request.GET.get("decision", "")
+    if (past := state.get(Docket).decisions.get(asked)) and not past.standing:
+        state = log.state_at(session, moment := past.approved or past.opened)
+    viewer = "" if session.imported else user.username  # Its "owner" may be someone else.
+    context = scene(session, state, viewer=viewer) | {"moment": moment and state.seq}
     context["rows_at"] = session.get_absolute_url()
     try:
-        context["trace"] = trace(state, request.GET.get("decision"))
+        context["trace"] = trace(state, asked)
     except Refusal as refusal:
         context["problem"] = refusal
     return render(request, "history/trace.html", context)

@@ -24,6 +24,7 @@ class Session(models.Model):
     status = models.CharField(max_length=20)
     reason = models.TextField(blank=True)
     outcome = models.TextField(blank=True)
+    approved_at = models.DateTimeField(null=True)
     tags = models.JSONField(default=list)
     archived = models.BooleanField(default=False)
     needs = models.JSONField(null=True)
@@ -43,6 +44,10 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("console", args=[self.pk])
+
+    @property
+    def imported(self) -> bool:
+        return bool(self.inherited) and not (self.family or self.recording)
 
 
 class Membership(models.Model):

@@ -7,7 +7,9 @@ from moderator.sessions.models import Session
 from moot.catalog import ENGINE
 from moot.core.feature import Need
 from moot.core.state import State
+from moot.features.decisions import Docket
 from moot.features.filing import Shelf
+from moot.features.instruments.tally import NO_ANSWER
 
 
 def project(session: Session, state: State) -> None:
@@ -16,7 +18,10 @@ def project(session: Session, state: State) -> None:
     session.title, session.question = state.title, state.spec.question
     session.format, session.status = state.spec.format, state.status
     session.reason = _storable(state.hold.reason)
-    session.outcome = _storable(outcome.get("answer") or outcome.get("summary") or "")[:500]
+    instead = NO_ANSWER if outcome.get("refusal") else outcome.get("summary")
+    session.outcome = _storable(outcome.get("answer") or instead or "")[:500]
+    ruled = state.get(Docket).decisions.get(outcome.get("decision", ""))
+    session.approved_at = ruled.changed_at if ruled and ruled.status == "approved" else None
     session.tags, session.archived = list(shelf.tags), shelf.archived
     needs = [] if session.recording or shelf.archived else ENGINE.needs(state)
     session.needs, session.need_count = stored_needs(needs), len(needs)

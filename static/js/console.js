@@ -123,6 +123,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   refresh();
 });
 
+// A search may lead to the words of a retracted turn.
+const unfold = () => document.querySelector(".retracted:target > details:last-of-type")?.setAttribute("open", "");
+addEventListener("load", unfold);
+addEventListener("hashchange", unfold);
+
 connect();
 paint();
 refresh({ changed: false });

@@ -60,8 +60,8 @@ function describe() {
   }
   caption.textContent = here.map((stop) => stop.textContent).join(" · ");
   scrubber.ariaValueText = caption.textContent || `${Number(scrubber.value) + 1} of ${moments.length}`;
-  byId("previous").disabled = scrubber.value === scrubber.min;
-  byId("next").disabled = scrubber.value === scrubber.max;
+  byId("previous").ariaDisabled = scrubber.value === scrubber.min;
+  byId("next").ariaDisabled = scrubber.value === scrubber.max;
 }
 
 // With no stop that way, it goes to that end.

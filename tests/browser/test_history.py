@@ -83,7 +83,7 @@ def test_the_scrubber_shows_the_past_jumps_to_turning_points_and_forks(decided, 
     button(page, "Previous turning point").click()
     expect(page.locator("#d1")).to_contain_text("Not yet approved")
     page.reload()
-    expect(page.locator("#caption")).to_have_text("Clerk proposed the conclusion")
+    expect(page.locator("#caption")).to_have_text("Clerk proposed the conclusion: Build it.")
 
     page.locator("#scrubber").press("Home")
     button(page, "Play").click()

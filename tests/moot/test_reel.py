@@ -39,7 +39,7 @@ def test_turning_points_are_changes_of_mind_actions_and_decisions():
     assert told(debate) == [
         ("moderator", "chair said to everyone: Mind the cost."),
         ("mind", "Ben went from “wait” to “build”"),
-        ("decision", "Clerk proposed the conclusion"),
+        ("decision", "Clerk proposed the conclusion: Build it."),
         ("decision", "chair approved the conclusion"),
     ]
 

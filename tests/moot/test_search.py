@@ -34,6 +34,9 @@ def marked(query, text):
         ("서울", "서울에서 만나요", ["서울에서"]),
         ("किताब", "यह किताबें हैं", ["किताब"]),
         ("مدرسة", "هذه مَدْرَسَة", ["مَدْرَسَة"]),
+        ("قديمة", "والمدينة القديمة", ["قديمة"]),
+        ("مدينة", "والمدينة القديمة", ["مدينة"]),
+        ("databases", "A database, or two databases", ["database", "databases"]),
         ("c++", "Use C or C++.", ["C++"]),
         ("100%", "100 riders, 100% sure", ["100%"]),
         ("$4,000", "About $4,000, or 4", ["$4,000"]),
@@ -68,7 +71,7 @@ def test_nothing_is_an_operator_or_a_wildcard(query, text):
     assert not Query(query).matches(text)
 
 
-_TRICKY = st.text("abcÉß1 ._+'\"\\東京ガ\u0301\u093f\0İ½", max_size=30) | st.text(max_size=30)
+_TRICKY = st.text("abcÉß1 ._+'\"\\東京ガ\u0301\u093f\0İ½الs", max_size=30) | st.text(max_size=30)
 
 
 @given(_TRICKY, st.data())

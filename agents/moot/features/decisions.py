@@ -14,10 +14,12 @@ from moot.core.spec import CLERK
 from moot.core.state import Action, Cue, State
 from moot.core.transcript import Row
 from moot.core.values import LongText, Name, Text, suggest
+from moot.core.words import clipped, plain
 from moot.features.notes import NoteSent
 
 DecisionStatus = Literal["pending", "approved", "rejected", "withdrawn"]
 
+_GIST = 60
 _VERBS = {
     "pending": "proposed",
     "approved": "approved",
@@ -310,8 +312,10 @@ class Decisions(Feature):
         decision = next(d for d in decisions(state) if d.changed == state.seq)
         verb = _VERBS[decision.status]
         summary = f"{verb} the {decision.subject}{' by rule' * isinstance(event, DecisionCovered)}"
-        seat = decision.by if decision.status == "pending" else None
-        return TurningPoint("decision", summary, decision.id, seat)
+        if isinstance(event, DecisionOpened):
+            gist = clipped(plain(decision.gist), _GIST)
+            return TurningPoint("decision", f"{summary}: {gist}", decision.id, decision.by)
+        return TurningPoint("decision", summary, decision.id)
 
     def describe(self, state: State) -> dict[str, Any]:
         fields = ("id", "title", "status", "subject", "by", "source", "content", "reason")

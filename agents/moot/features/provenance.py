@@ -7,7 +7,7 @@ from moot.core.retrospect import Claim, Mark
 from moot.core.state import State
 from moot.core.transcript import steers
 from moot.core.visibility import with_names
-from moot.core.words import clipped, cosine, sentences, terms
+from moot.core.words import clipped, cosine, label_key, sentences, terms
 from moot.features.decisions import Decision, Docket, approval_of
 
 ANSWER = "answer"
@@ -28,7 +28,7 @@ def approvals(state: State, decision: Decision | None) -> list[Mark]:
 
 
 def _parts(section: str, text: str) -> list[str]:
-    found = sentences(text)
+    found = [] if label_key(text) == "none" else sentences(text)
     most = 1 if section == ANSWER else _PARTS_A_SECTION
     return list(filter(None, [*found[: most - 1], " ".join(found[most - 1 :])]))
 

@@ -12,6 +12,7 @@ from moot.core.log import Command, Event
 from moot.core.models import MANUAL
 from moot.core.probes import Finding, Instrument, ProbeDropped, probe_draft, unread
 from moot.core.prompts import quoted
+from moot.core.retrospect import Passage
 from moot.core.session import RolledBack
 from moot.core.spec import CLERK
 from moot.core.state import Cue, Part, State, Turn
@@ -237,6 +238,12 @@ class Regret(Instrument):
 
     def view(self, state: State) -> dict[str, Any]:
         return {"hindsight": state.get(Hindsight), "drafting": state.get(Drafting), "went": WENT}
+
+    def passages(self, state: State) -> list[Passage]:
+        if not (recorded := (hindsight := state.get(Hindsight)).recorded):
+            return []
+        text = f"It {WENT[recorded.went]}. {recorded.text}"
+        return [Passage(f"a{hindsight.seq}", "note", "What happened", text)]
 
     def describe(self, state: State) -> dict[str, Any]:
         recorded, drafting = state.get(Hindsight).recorded, state.get(Drafting)

@@ -10,7 +10,8 @@ def loads(text: str | bytes) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise Invalid(f"line {error.lineno}: this is not valid JSON ({error.msg})") from None
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise Invalid(f"line {error.lineno}: this is not valid JSON ({cause})") from None
     except RecursionError:
         raise Invalid("the JSON is nested too deeply") from None
     except ValueError as error:

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 from itertools import takewhile
 from typing import Any
@@ -10,6 +11,17 @@ def count_needs(apps: Any, schema_editor: Any) -> None:
         session.need_count = len(session.needs)
         session.waiting_since = min(datetime.fromisoformat(need["since"]) for need in session.needs)
         session.save(update_fields=["need_count", "waiting_since"])
+
+
+def date_approvals(apps: Any, schema_editor: Any) -> None:
+    """For a session whose last decision event is an approval."""
+    sessions, events = (apps.get_model("moot", name).objects for name in ("Session", "StoredEvent"))
+    rulings = "opened|approved|covered|rejected|withdrawn"
+    found = events.filter(data__regex=f'^[{{]"type":"decision_({rulings})"').order_by("seq")
+    latest = {pk: (at, data) for pk, at, data in found.values_list("session", "at", "data")}
+    for pk, (at, data) in latest.items():
+        if json.loads(data)["type"] in ("decision_approved", "decision_covered"):
+            sessions.filter(pk=pk).update(approved_at=at)
 
 
 def mark_copies(apps: Any, schema_editor: Any) -> None:
@@ -30,6 +42,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField("session", "inherited", models.PositiveIntegerField(default=0)),
+        migrations.AddField("session", "approved_at", models.DateTimeField(null=True)),
         migrations.AddField("session", "tags", models.JSONField(default=list)),
         migrations.AddField("session", "archived", models.BooleanField(default=False)),
         migrations.AddField("session", "need_count", models.PositiveIntegerField(default=0)),
@@ -52,5 +65,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(count_needs, migrations.RunPython.noop),
+        migrations.RunPython(date_approvals, migrations.RunPython.noop),
         migrations.RunPython(mark_copies, migrations.RunPython.noop),
     ]

@@ -1,6 +1,8 @@
 from datetime import UTC, datetime
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.db import connection
 
 from moderator.history import finding, summaries
@@ -80,7 +82,8 @@ def test_each_filter_narrows_the_list_and_a_search(keep, found):
     keep(debate)
     journey = keep(approve(trip(spec={"question": "Tram tour?"})))
     Session.objects.filter(pk=journey.pk).update(
-        created_at=datetime(2026, 3, 1, 23, 59, tzinfo=UTC)
+        created_at=datetime(2026, 3, 1, 23, 59, tzinfo=UTC),
+        approved_at=datetime(2026, 4, 9, tzinfo=UTC),
     )
 
     for words in ({}, {"q": "tram"}):
@@ -93,6 +96,7 @@ def test_each_filter_narrows_the_list_and_a_search(keep, found):
             assert found(**words, **filters) == ["Tram?"]
         for filters in (
             {"format": "trip"},
+            {"since": "2026-04-01"},
             {"status": "finished"},
             {"since": "2026-03-01", "until": "2026-03-01"},
         ):
@@ -169,3 +173,19 @@ def test_a_log_that_cannot_be_read_hides_no_other_session(keep, found, caplog):
     assert found(q="tram") == ["A tram?"]
     assert str(broken.pk) in caplog.text
     assert summaries.catch_up(Session.objects.all(), seconds=-1) == 0
+
+
+def test_the_list_says_what_was_approved_and_what_had_no_answer(keep, owner):
+    reopened = said("A tram?")
+    reopened.do("approve", decision="d1")
+    reopened.do("say", text="And the noise?")
+    keep(reopened)
+    assert "Not approved" not in owner.get("/sessions/").text
+
+    dated = list(Session.objects.values_list("approved_at"))
+    Session.objects.update(approved_at=None)
+    import_module("moderator.sessions.migrations.0004_history").date_approvals(apps, None)
+    assert list(Session.objects.values_list("approved_at")) == dated
+
+    keep(Debate(rounds=1).round(99, 1).play())
+    assert "Not approved:</span> No answer" in owner.get("/sessions/").text

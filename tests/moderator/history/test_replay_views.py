@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.utils.html import strip_tags
 
 from moderator.history.imports import import_session
 from moderator.sessions import log
@@ -63,7 +64,7 @@ def test_a_trace_needs_a_decision_that_stands(keep, owner):
         409,
         422,
     ]
-    assert "was rejected. Trace" in owner.get(f"{url}?decision=d1").text
+    assert "as it stood on" in owner.get(f"{url}?decision=d1").text
     assert "Riders want it." in owner.get(f"{url}?at={moment}").text
 
 
@@ -72,3 +73,14 @@ def test_the_api_traces_the_outcome(keep, owner, send):
     traced = owner.get(f"/api/sessions/{session.pk}/trace").json()
     assert [part["section"] for part in traced["parts"]] == ["answer", "summary", "dissent"]
     assert {part["marks"][-1]["by"] for part in traced["parts"]} == {owner.user.username}
+
+
+def test_a_trace_tells_of_what_was_rejected_and_what_an_edit_overruled(keep, owner):
+    table = Table(rounds=1).play()
+    table.do("reject", decision="d1", reason="Too dear.")
+    table.play(until=lambda: "Clerk" in table.asked).reply("Clerk", "Answer: Buy buses.")
+    table.do("approve", decision="d2", edits={"answer": "Walk."})
+    text = " ".join(strip_tags(owner.get(f"{keep(table).get_absolute_url()}trace").text).split())
+
+    assert "Clerk had proposed “Buy buses.”" in text
+    assert "Build it. Rejected on 1 Jan 2026: Too dear." in text

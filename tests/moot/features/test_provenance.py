@@ -117,3 +117,16 @@ def test_a_standing_rule_approves_only_the_item_that_changed():
     table.do("report_change", offer="back", price=105)
     approvers = {text[:11]: marks[-1][1] for text, marks in traced(table.play(), "d2").items()}
     assert (approvers["Flight home"], approvers["Early fligh"]) == ("A standing rule", "chair")
+
+
+def test_what_the_moderator_marked_as_false_is_disputed():
+    debate = debated()
+    debate.do("approve", decision="d1")
+    debate.do("refute", turn="t1", text="It lost money every year.")
+    assert ("disputed", "chair", "t1") in traced(debate)["The tram pays for itself through fares."]
+
+
+def test_a_refusal_leads_with_who_held_what():
+    text, marks = next(iter(traced(Debate(rounds=1).round(99, 1).play()).items()))
+    assert text.startswith("No answer")
+    assert {("disputed", "Ada", "t1"), ("disputed", "Ben", "t2")} < set(marks)

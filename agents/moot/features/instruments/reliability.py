@@ -26,6 +26,7 @@ class Correction(NamedTuple):
     seat: str
     value: float
     kept: float = 0.0  # the share of the old value that stays
+    refuted: "ClaimRefuted | None" = None
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,11 @@ class ClaimRefuted(Event):
 
     type: Literal["claim_refuted"] = "claim_refuted"
     seat: str
+    turn: str | None = None
+    text: str = ""
 
     def apply(self, state: State, at: datetime) -> State:
-        made = Correction(state.round, state.seq, state.seats[self.seat].name, 0.0, KEPT)
+        made = Correction(state.round, state.seq, state.seats[self.seat].name, 0.0, KEPT, self)
         return state.put(Corrections((*state.get(Corrections).made, made)))
 
     def action(self, state: State) -> Action:
@@ -96,7 +99,10 @@ class Refute(Command):
         if turn.seat not in state.seats or turn.status != "done":
             raise Conflict("Only a seat’s finished turn can be marked as false.")
         text = f"Something that {turn.seat} said in round {turn.round} is false: {self.text}"
-        return [ClaimRefuted(seat=turn.seat), NoteSent(kind="remark", text=text)]
+        return [
+            ClaimRefuted(seat=turn.seat, turn=turn.id, text=self.text),
+            NoteSent(kind="remark", text=text),
+        ]
 
 
 class SetReliability(Command):

@@ -23,6 +23,8 @@ from moot.features.instruments.reliability import reliabilities
 from moot.features.instruments.steering import signal
 from moot.features.notes import NoteSent
 
+NO_ANSWER = "No answer: the seats were too far apart."
+
 Effect = Literal["changed", "decided", "kept", "unsettled"]
 
 

@@ -16,8 +16,9 @@ from moot.features.instruments.beliefs import BeliefRead
 from moot.features.instruments.concessions import ConcessionsListed, concessions
 from moot.features.instruments.disputes import Contested, dispute_map
 from moot.features.instruments.ratings import Scorebook
+from moot.features.instruments.reliability import Corrections
 from moot.features.instruments.replay import Tests
-from moot.features.provenance import ALIKE, ANSWER, QUOTED
+from moot.features.provenance import ALIKE, ANSWER, QUOTED, approvals
 
 _LABEL = 60
 
@@ -33,7 +34,7 @@ def _change_of_mind(state: State, turn: Turn) -> TurningPoint | None:
     return TurningPoint("mind", f"went from {old} to {new}", turn.id, turn.seat)
 
 
-def _voters(state: State, decision: Decision, answer: str) -> list[Mark]:
+def _voters(state: State, decision: Decision, answer: str | None) -> list[Mark]:
     """Each seat by its last belief, linked to the turn since which it had held that view."""
     held: dict[str, tuple[Turn, str | None, float]] = {}
     for turn in state.turns.values():
@@ -53,6 +54,11 @@ def _voters(state: State, decision: Decision, answer: str) -> list[Mark]:
     ]
 
 
+def _count(vote: tally.VoteCounted) -> Mark:
+    shares = ", ".join(f"“{clipped(a, _LABEL)}” {share:.0%}" for a, share in vote.final.items())
+    return Mark("checked", "The weighted vote", shares)
+
+
 def _named(text: str, vote: tally.VoteCounted) -> str | None:
     """The candidate that an answer begins with, or the vote's winner if that is most like it."""
     for answer in sorted(vote.final, key=len, reverse=True):
@@ -67,8 +73,7 @@ def _with_vote(state: State, decision: Decision, claim: Claim) -> Claim:
     vote = tally.votes(state).get(decision.id)
     if claim.section != ANSWER or ANSWER in decision.edits or not vote or vote.follow_up:
         return claim
-    shares = ", ".join(f"“{clipped(a, _LABEL)}” {share:.0%}" for a, share in vote.final.items())
-    claim = claim.marked(Mark("checked", "The weighted vote", shares))
+    claim = claim.marked(_count(vote))
     if not (answer := _named(claim.text, vote)):
         return claim
     inferred = label_key(answer) != label_key(claim.text)
@@ -102,13 +107,35 @@ def _withdrawals(state: State, decision: Decision, claim: Claim) -> list[Mark]:
     ]
 
 
+def _refutations(state: State, claim: Claim) -> list[Mark]:
+    """The moderator's, of a turn that made it or in words like it."""
+    refuted = {c.seq: c.refuted for c in state.get(Corrections).made if c.refuted}
+    made_in, marks = {mark.row for mark in claim.by_verb["claimed"] if mark.row}, []
+    for action in (action for action in state.actions if action.seq in refuted):
+        event = refuted[action.seq]
+        if event.turn in made_in or likeness(event.text, claim.text) >= ALIKE:
+            note = (
+                f"Marked something that {event.seat} said as false: {clipped(event.text, QUOTED)}"
+            )
+            marks.append(Mark("disputed", action.actor, note, event.turn, action.at))
+    return marks
+
+
+def _refusal(state: State, decision: Decision) -> list[Claim]:
+    vote = tally.votes(state).get(decision.id)
+    if not (vote and vote.refusal) or decision.content.get(ANSWER):
+        return []
+    marks = Mark("claimed", decision.by), _count(vote), *_voters(state, decision, None)
+    return [Claim(ANSWER, "Answer", tally.NO_ANSWER, (*marks, *approvals(state, decision)))]
+
+
 def _checks(state: State, claim: Claim) -> list[Mark]:
     """The judge's scores and the replay tests of the turns that made it."""
     marks = []
     for turn in filter(None, (state.turns.get(m.row or "") for m in claim.by_verb["claimed"])):
         for judged in state.get(Scorebook).scores.get(turn.id, ()):
             if judged.rating and (score := judged.rating.score) is not None:
-                note = f"As judge, scored {turn.seat}’s whole turn {score:.2f} of 1."
+                note = f"As judge, scored {turn.seat}’s argument {score:.2f} (1 is flawless)."
                 marks.append(Mark("checked", judged.sitting.judge, note, turn.id))
         for test in state.get(Tests).by_seq.values():
             if test.asked.turn == turn.id and test.verdict:
@@ -131,12 +158,12 @@ class Witness(Feature):
 
     def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
         ruled, disputes = state.get(Docket).decisions[decision], dispute_map(state)
-        traced = []
+        traced = _refusal(state, ruled)
         for claim in claims:
             claim = _with_vote(state, ruled, claim)
             if claim.section != "dissent":  # Whoever denies the claim is the dissent's author.
                 for dispute in (d for d in disputes if likeness(d.claim, claim.text) >= ALIKE):
                     claim = claim.marked(*_opponents(ruled, claim, dispute))
                 claim = claim.marked(*_withdrawals(state, ruled, claim))
-            traced.append(claim.marked(*_checks(state, claim)))
+            traced.append(claim.marked(*_refutations(state, claim), *_checks(state, claim)))
         return traced

@@ -95,9 +95,9 @@ def _number(amount: Decimal | None) -> float | int | None:
 
 
 def _traced(state: State, version: Version, decision: Decision) -> list[Claim]:
-    checks = f"It is code, and checked {', '.join(version.checks)}."
+    checks = f"Code, not a model, checked {', '.join(version.checks)}."
     objections = (
-        Mark("disputed", "The seats", line, decision.id)
+        Mark("disputed", "On record", line, decision.id)
         for line in (*version.dissent, *version.settled)
     )
     whole = Claim(ANSWER, "Plan", decision.gist).marked(
@@ -109,7 +109,7 @@ def _traced(state: State, version: Version, decision: Decision) -> list[Claim]:
     items = [
         Claim("items", "Items", version.line(item)).marked(
             Mark("claimed", item.credit.by, item.credit.why, item.credit.turn),
-            Mark("checked", _CHECKER, item.source and f"Its price is from: {item.source}."),
+            Mark("checked", _CHECKER, f"Price: {item.source}." if item.total else ""),
             *(mark for mark in whole.by_verb["disputed"] if item.name in mark.note),
             *approvals(state, entry.approval),
         )
