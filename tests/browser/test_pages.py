@@ -48,7 +48,7 @@ def test_a_session_is_renamed_exported_deleted_and_imported(concluded):
     choose("Delete")
     expect(page.get_by_text("No sessions yet")).to_be_visible()
 
-    page.get_by_label("Import JSON").set_input_files(download.value.path())
+    page.get_by_label("Import", exact=True).set_input_files(download.value.path())
     expect(page.locator("h1")).to_have_text("The tram vote")
     expect(page.locator("#d1 .answer")).to_have_text("Build it.")
 

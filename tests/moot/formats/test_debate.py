@@ -22,6 +22,7 @@ def test_a_debate_is_openings_then_rebuttals_then_a_conclusion():
         "summary": "Riders want it.",
         "dissent": "Ben doubts the cost.",
         "caveats": [],
+        "decision": "d1",
         "refusal": False,
         "questions": [],
         "opening_vote": None,
