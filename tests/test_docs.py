@@ -61,7 +61,8 @@ def test_the_planning_examples_run(server, provider, tmp_path, page, total):
 
 
 def test_every_command_and_key_is_in_the_manual():
-    assert first_column("api.md", "Commands") - {"type"} == ENGINE.commands.keys()
+    listed = (first_column(page.name, "Commands") for page in PAGES[1:] if page.name != "cli.md")
+    assert set().union(*listed) - {"type"} == ENGINE.commands.keys()
     assert first_column("cli.md", "A session file") == Spec.model_fields.keys()
     keys = {field.alias or name for name, field in TripBlock.model_fields.items()}
     assert first_column("trips.md", "The request") == keys

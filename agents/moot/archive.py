@@ -1,5 +1,6 @@
 """A log as it is stored and exported, and the one place where it is read back."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import AwareDatetime, BaseModel, Field
 
 from moot.catalog import ENGINE
+from moot.core.documents import digest_of
 from moot.core.engine import MAX_EVENTS, Change
 from moot.core.errors import Invalid, Refusal
 from moot.core.log import SYSTEM, VERSION, Event, Record
@@ -18,7 +20,7 @@ from moot.readers import strict_json
 from moot.readers.text import decode
 
 KIND = "moot.session"
-MAX_BYTES = 50_000_000
+MAX_BYTES = 400_000_000
 
 
 class _Envelope(BaseModel):
@@ -41,16 +43,21 @@ def _refuse_newer(version: int) -> None:
         raise Invalid(f"this was written by a newer Moot (log version {version}). Upgrade Moot")
 
 
-def dump(records: Iterable[Record], session: Mapping[str, Any]) -> dict[str, Any]:
-    """`session` is for other programs to read. An import trusts only the events."""
+def dump(
+    records: Iterable[Record], session: Mapping[str, Any], blobs: Mapping[str, bytes] | None = None
+) -> dict[str, Any]:
+    """`session` is for other programs to read. An import trusts only the events and the blobs."""
     events = [record.as_json() for record in records]
-    return {"kind": KIND, "version": VERSION, "session": session, "events": events}
+    files = (
+        {"blobs": {name: b64encode(data).decode() for name, data in blobs.items()}} if blobs else {}
+    )
+    return {"kind": KIND, "version": VERSION, "session": session, "events": events, **files}
 
 
 def restore(data: bytes, *, now: datetime) -> Change:
     """An export as a new session's log. If it was at work, it comes back paused and idle."""
-    records, state = _load(data)
-    restored = Change(state, records)
+    restored = _load(data)
+    state = restored.state
     at_work = state.status != "finished" and (
         state.status == "running" or bool(ENGINE.steps(state))
     )
@@ -79,7 +86,7 @@ def _without_calls(state: State, now: datetime) -> Change:
     return change
 
 
-def _load(data: bytes) -> tuple[list[Record], State]:
+def _load(data: bytes) -> Change:
     if len(data) > MAX_BYTES:
         raise Invalid(f"an export may be at most {MAX_BYTES // 10**6} MB")
     archive = strict_json.loads(decode(data)[0])
@@ -106,7 +113,17 @@ def _load(data: bytes) -> tuple[list[Record], State]:
     if isinstance(summary, dict) and summary.get("seq", state.seq) != state.seq:
         raise Invalid(f"the file is damaged: its events stop at {state.seq}")
     _check(state)
-    return records, state
+    return Change(state, records, _blobs(archive.get("blobs", {}), ENGINE.blobs(state)))
+
+
+def _blobs(given: Any, named: set[str]) -> dict[str, bytes]:
+    try:
+        blobs = {digest: b64decode(given[digest], validate=True) for digest in named}
+    except (LookupError, TypeError, ValueError):
+        raise Invalid("the file is damaged: some of its evidence is missing") from None
+    if any(digest_of(data) != digest for digest, data in blobs.items()):
+        raise Invalid("the file is damaged: some of its evidence has been altered")
+    return blobs
 
 
 def _record(item: object, version: int) -> Record:

@@ -18,6 +18,7 @@ from moot.features.conclusion import Conclusion
 from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
+from moot.features.evidence.sources import Sources
 from moot.features.filing import Filing
 from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
@@ -27,15 +28,19 @@ from moot.features.pacing import Pacing
 from moot.features.plans.approvals import Approvals
 from moot.features.plans.bookings import Bookings, Deliver
 from moot.features.plans.showing import Showing
+from moot.features.policies.kit import POLICIES
 from moot.features.provenance import Provenance
 from moot.features.regret import Regret
 from moot.features.roles import Roles
+from moot.features.tools.kit import TOOLS
 from moot.formats.debate import Debate
 from moot.formats.plan.format import Plan
+from moot.formats.review.kit import REVIEW_FEATURES, REVIEW_FORMATS
 from moot.formats.trip.format import Trip
 from moot.runners.ask import ask
 from moot.runners.context import Context
 from moot.runners.deliver import deliver
+from moot.runners.tools import TOOL_RUNNERS
 
 # The order matters. A stale approval or conclusion is cleared before any turn is planned; findings
 # are read before a probe is retried or a speaker is briefed; memory sees a prompt after everything
@@ -52,7 +57,10 @@ ENGINE = Engine(
         Showing(),
         Regret(),
         Roles(),
+        Sources(),
         *(instrument() for instrument in INSTRUMENTS),
+        *(feature() for feature in POLICIES),
+        *(feature() for feature in REVIEW_FEATURES),
         Dial(),
         Pacing(),
         Conclusion(),
@@ -60,6 +68,7 @@ ENGINE = Engine(
         Lessons(),
         CatchUp(),
         Filing(),
+        *(feature() for feature in TOOLS),
         Calls(),
         Turns(),
         Notes(),
@@ -67,7 +76,11 @@ ENGINE = Engine(
         Memory(),
         Budget(),
     ],
-    formats=[Debate(), Trip(), Plan()],
+    formats=[Debate(), Trip(), Plan(), *(format_() for format_ in REVIEW_FORMATS)],
 )
 
-RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {Ask: ask, Deliver: deliver}
+RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {
+    Ask: ask,
+    Deliver: deliver,
+    **TOOL_RUNNERS,
+}

@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
 from moderator.accounts import phone_views as phone
@@ -55,6 +55,9 @@ urlpatterns = [
     path("settings/phone/codes", phone.new_code, name="new_code"),
     path("settings/phone/codes/<int:code_id>", phone.watch_code, name="watch_code"),
     path("settings/phone/devices/<int:device_id>/revoke", phone.revoke, name="revoke_device"),
+    path("", include("moderator.config.urls_tools")),
+    path("", include("moderator.config.urls_review")),
+    path("", include("moderator.config.urls_policies")),
     path("inbox", inbox.inbox, name="inbox"),
     path("inbox/pulse", inbox.pulse, name="pulse"),
     path("lessons", library.lessons, name="lessons"),

@@ -11,6 +11,7 @@ from moderator.accounts.endpoints import directory
 from moderator.accounts.models import User
 from moderator.sessions import log
 from moderator.sessions.access import require, visible_sessions
+from moderator.sessions.blobs import StoredBlobs
 from moderator.sessions.models import Session
 from moderator.sessions.submit import create
 from moot import forks
@@ -26,7 +27,9 @@ def branch_off(session: Session, request: forks.Fork, *, actor: User) -> Change:
     profiles = directory().profiles(request.models.values())
     state = log.current_state(session)
     records, now = log.read(session.pk, upto=state.seq), timezone.now()
-    return forks.fork(records, state, request, profiles=profiles, actor=actor.username, now=now)
+    change = forks.fork(records, state, request, profiles=profiles, actor=actor.username, now=now)
+    change.blobs = StoredBlobs(session.pk).read(ENGINE.blobs(change.state))
+    return change
 
 
 def keep_branch(session: Session, change: Change, *, actor: User) -> Session:

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from moderator.history.markdown import session_markdown
 from moderator.history.report import report
 from moderator.sessions import log
+from moderator.sessions.blobs import StoredBlobs
 from moderator.sessions.describe import session_object
 from moderator.sessions.models import Session
 from moot import archive
+from moot.catalog import ENGINE
 
 
 def _json(session: Session) -> str:
     state = log.current_state(session)
-    dumped = archive.dump(log.read(session.pk, upto=state.seq), session_object(session, state))
+    records, blobs = log.read(session.pk, upto=state.seq), StoredBlobs(session.pk)
+    dumped = archive.dump(records, session_object(session, state), blobs.read(ENGINE.blobs(state)))
     return json.dumps(dumped, ensure_ascii=False, indent=1) + "\n"
 
 

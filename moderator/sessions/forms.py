@@ -5,7 +5,10 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from moot.core.attachments import Attachment
+from moot.core.documents import MAX_FILE_BYTES
 from moot.core.errors import Invalid
+from moot.features.evidence.sources import MAX_SESSION_BYTES
 from moot.readers import table
 
 _SEAT_FIELDS = ("name", "model", "stance", "expertise", "role")
@@ -22,9 +25,10 @@ def nested(request: HttpRequest) -> dict[str, Any]:
     for name, text in fields.items():
         if text and name.rpartition(".")[2] == "offers":
             fields[name] = _sheet(request.POST[name].encode(), "Pasted by you")
-    for name in request.FILES:
+    for name in request.FILES.keys() - {"evidence", "document"}:
         file = request.FILES.getlist(name)[0]
         fields[name] = _sheet(file.read(table.MAX_BYTES + 1), file.name or "A file")
+    fields |= _attachments(request)
     data: dict[str, Any] = {}
     for name, value in fields.items():
         *groups, key = name.split(".", _DEEPEST)
@@ -34,6 +38,24 @@ def nested(request: HttpRequest) -> dict[str, Any]:
                 raise Invalid("this key is given twice", (group,))
         place[key] = value if groups else value or None
     return {key: _with_lists(value) for key, value in data.items()}
+
+
+def _attachments(request: HttpRequest) -> dict[str, Any]:
+    """Files and addresses share the name `evidence`. A `document` is one file, or one address."""
+    found: dict[str, Any] = {}
+    if files := uploads(request, "document"):
+        found["document"] = files[0]
+    addresses = " ".join(request.POST.getlist("evidence")).split()
+    if evidence := [*uploads(request, "evidence"), *addresses]:
+        found["evidence"] = evidence
+    return found
+
+
+def uploads(request: HttpRequest, name: str) -> list[Attachment]:
+    files = request.FILES.getlist(name)
+    if sum(min(file.size or 0, MAX_FILE_BYTES) for file in files) > MAX_SESSION_BYTES:
+        raise Invalid(f"Those files come to more than {MAX_SESSION_BYTES // 10**6} MB.")
+    return [Attachment.of_file(file.name or "", file.read(MAX_FILE_BYTES + 1)) for file in files]
 
 
 def _sheet(data: bytes, name: str) -> object:

@@ -71,6 +71,17 @@ class StoredEvent(models.Model):
         constraints = [models.UniqueConstraint(fields=["session", "seq"], name="one_event_a_seq")]
 
 
+class Blob(models.Model):
+    """A file, or something made from one. Each session has its own, so they go when it does."""
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, db_index=False)
+    digest = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "digest"], name="one_blob_each")]
+
+
 class Job(models.Model):
     """An open step. It is claimed once, and deleted when its step closes."""
 

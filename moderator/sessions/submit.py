@@ -13,6 +13,7 @@ from moderator.accounts.endpoints import directory
 from moderator.accounts.models import User
 from moderator.sessions import jobs, log, signals
 from moderator.sessions.access import require
+from moderator.sessions.blobs import StoredBlobs
 from moderator.sessions.models import Membership, Session
 from moderator.sessions.streams import broadcaster
 from moot.catalog import ENGINE
@@ -111,6 +112,8 @@ def delete_session(session: Session, *, actor: User) -> None:
 
 def _record(session: Session, before: State | None, change: Change) -> None:
     log.append(session, change.records, change.state)
+    for data in change.blobs.values():
+        StoredBlobs(session.pk).put(data)
     # Sent any earlier, a failed commit would leave browsers showing what never happened.
     transaction.on_commit(lambda: broadcaster().announce(session.pk, change.state.seq))
     jobs.reconcile(session, ENGINE.steps(before) if before else {}, ENGINE.steps(change.state))

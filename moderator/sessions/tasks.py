@@ -12,6 +12,7 @@ from django.db import connection
 from moderator.accounts.endpoints import directory
 from moderator.accounts.webhook import webhook
 from moderator.sessions import jobs, log
+from moderator.sessions.blobs import StoredBlobs
 from moderator.sessions.dispatch import TASK
 from moderator.sessions.keeper import Keeper
 from moderator.sessions.models import Job, Session
@@ -48,11 +49,14 @@ def _run(job: Job, hangup: Hangup) -> None:
         patience=Patience(settings.MOOT_THINKING_SECONDS, settings.MOOT_STALL_SECONDS),
         session=str(job.session_id),
         webhook=webhook(),
+        blobs=StoredBlobs(job.session_id),
     )
     if connection.vendor == "postgresql":
         connection.close()  # A call can take minutes, and the server has only so many.
     try:
         result = RUNNERS[type(step)](step, context)
+    except Session.DoesNotExist:
+        raise
     except Exception as error:
         logger.exception("Step %s of session %s crashed.", job.key, job.session_id)
         result = step.crashed(f"Moot hit an error ({type(error).__name__}). See the server’s log.")

@@ -28,7 +28,7 @@ class Table:
         change = ENGINE.open(
             spec, seed=seed, profiles=self._look_up(spec.model_names), actor="chair", now=self.now
         )
-        self.state, self.records = change.state, change.records
+        self.state, self.records, self.blobs = change.state, change.records, change.blobs
 
     def _look_up(self, models):
         known = {MANUAL: Profile(context=10**8, prices=FREE), **self.profiles}
@@ -40,6 +40,7 @@ class Table:
         change = ENGINE.advance(self.state, command, actor=actor, now=self.now, profiles=profiles)
         self.state = change.state
         self.records += change.records
+        self.blobs = self.blobs | change.blobs
         return change.records
 
     def do(self, type_, **fields):

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from moot.core import prompts
+from moot.core.attachments import blobs_of
 from moot.core.calls import CallEnded
 from moot.core.drafts import Draft, first_draft
 from moot.core.errors import Conflict, Invalid
@@ -31,13 +32,14 @@ T = TypeVar("T", Event, Command)
 
 @dataclass
 class Change:
-    """A state, and the new records that led to it."""
+    """A state, the new records that led to it, and the new blobs that they name."""
 
     state: State
     records: list[Record] = field(default_factory=list)
+    blobs: dict[str, bytes] = field(default_factory=dict)
 
     def __add__(self, later: "Change") -> "Change":
-        return Change(later.state, [*self.records, *later.records])
+        return Change(later.state, [*self.records, *later.records], self.blobs | later.blobs)
 
 
 class Engine:
@@ -89,11 +91,12 @@ class Engine:
         known: Sequence[Event] = (),
     ) -> Change:
         """`known` is what Moot brings from earlier sessions."""
-        common = Spec(**{key: getattr(spec, key) for key in Spec.model_fields})
+        common = Spec(**{key: getattr(spec, key) for key in Spec.model_fields if key != "evidence"})
         record = Record(1, now, actor, SessionOpened(spec=common, seed=seed))
-        change = Change(self.fold([record]), [record])
+        change = Change(self.fold([record]), [record], blobs_of(spec.attachments))
         self._append(change, [*_introductions(change.state, profiles), *known], SYSTEM, now)
-        self._append(change, self.formats[spec.format].opening(spec, now), actor, now)
+        for feature in self.features(change.state):
+            self._append(change, feature.opening(change.state, spec, now), actor, now)
         self._settle(change, now)
         return change
 
@@ -117,6 +120,7 @@ class Engine:
             raise Conflict(f"This session has reached its limit of {MAX_EVENTS:,} events.")
         change = Change(state)
         if events := command.decide(state, now):
+            change.blobs = blobs_of(command.attachments())
             self._append(change, _introductions(state, profiles or {}), SYSTEM, now)
             self._append(change, events, actor, now)
             self._settle(change, now)
@@ -160,6 +164,9 @@ class Engine:
     def describe(self, state: State) -> dict[str, Any]:
         fields = {k: v for f in self.features(state) for k, v in f.describe(state).items()}
         return fields | {"outcome": self.outcome(state)}
+
+    def blobs(self, state: State) -> set[str]:
+        return {digest for feature in self.features(state) for digest in feature.blobs(state)}
 
     def passages(self, state: State) -> list[Passage]:
         found = (passage for f in self.features(state) for passage in f.passages(state))

@@ -1,6 +1,6 @@
 """How a feature takes part in a session."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
@@ -40,6 +40,10 @@ class Feature:
     commands: ClassVar[tuple[type[Command], ...]] = ()
     templates: ClassVar[dict[str, str]] = {}  # place in the console -> template
     optional: ClassVar[bool] = False  # it takes part only in the formats that name it
+
+    def opening(self, state: State, spec: Any, now: datetime) -> Sequence[Event]:
+        """As events, the keys of the session file that the log's first event leaves out."""
+        return ()
 
     def observe(self, state: State, event: Event) -> State:
         """Update this feature's slice after any event, another feature's included."""
@@ -97,6 +101,10 @@ class Feature:
         """Divide a standing decision into parts, or add who had a hand in each."""
         return claims
 
+    def blobs(self, state: State) -> Iterable[str]:
+        """The digests that it names, which a fork and an export must carry."""
+        return ()
+
     def disown(self, state: State) -> Sequence[Event]:
         """What cuts an import or a fork off from whatever is live in the original."""
         return ()
@@ -109,10 +117,6 @@ class Format(Feature):
     spec: ClassVar[type[Spec]] = Spec
     uses: ClassVar[tuple[type[Feature], ...]] = ()
     fixed_seats: ClassVar[bool] = False  # each has its own job, so none can be added
-
-    def opening(self, spec: Any, now: datetime) -> Sequence[Event]:
-        """The keys that its `spec` adds, as events. The log's first event has only the rest."""
-        return ()
 
     def plan(self, state: State) -> Move:
         raise NotImplementedError

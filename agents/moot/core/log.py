@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
+from moot.core.attachments import Attachment
 from moot.core.state import Action, State
 from moot.core.values import Frozen, Input
 
@@ -42,6 +43,10 @@ class Command(Input):
     def model_names(self) -> list[str]:
         """Models that it brings into the session, for the caller to look up first."""
         return []
+
+    def attachments(self) -> Sequence[Attachment]:
+        """Files that its events will name by their digests."""
+        return ()
 
 
 @dataclass(frozen=True)

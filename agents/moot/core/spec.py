@@ -1,9 +1,11 @@
 """What a session is asked to be: the schema of a session file."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from moot.core.attachments import Attachment
 from moot.core.models import Effort, ModelName, StatedProfile
 from moot.core.values import ANY_CASE, NUMERIC, Dollars, Input, Line, Name, Text, Tokens
 from moot.core.words import label_key
@@ -11,6 +13,7 @@ from moot.core.words import label_key
 SEAT_NAMES = ("Ada", "Ben", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lou")
 MAX_SEATS = len(SEAT_NAMES)
 MAX_ROUNDS = 500
+MAX_SOURCES = 100
 CLERK = "Clerk"
 
 Length = Annotated[Literal["short", "medium", "long"], ANY_CASE]
@@ -122,7 +125,7 @@ class Spec(Input):
     anonymous: bool = True
     budget: Cap | None = None
     models: dict[ModelName, StatedProfile] = Field(default={}, max_length=50)
-    evidence: tuple[Line, ...] = ()
+    evidence: tuple[Attachment, ...] = Field(default=(), max_length=MAX_SOURCES)
 
     @model_validator(mode="before")
     @classmethod
@@ -171,12 +174,9 @@ class Spec(Input):
             seen[key] = option
         return options
 
-    @field_validator("evidence")
-    @classmethod
-    def _no_evidence(cls, evidence: tuple[str, ...]) -> tuple[str, ...]:
-        if evidence:
-            raise ValueError("this version cannot read evidence. Put the text in the question")
-        return evidence
+    @property
+    def attachments(self) -> Sequence[Attachment]:
+        return self.evidence
 
     @property
     def model_names(self) -> list[str]:

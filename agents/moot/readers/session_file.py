@@ -12,6 +12,8 @@ from typing import Any
 
 import yaml
 
+from moot.core.attachments import Attachment
+from moot.core.documents import MAX_FILE_BYTES
 from moot.core.errors import Invalid, Path
 from moot.core.spec import Spec
 from moot.readers import strict_json, table
@@ -85,9 +87,29 @@ def read_session_file(
         trip = document.get("trip") if isinstance(document, dict) else None
         if folder and isinstance(trip, dict) and isinstance(trip.get("offers"), str):
             trip["offers"] = _offers(folder / trip["offers"])
+        if folder and isinstance(document, dict):
+            _attach(document, folder)
         return parse(document), reader.warnings
     except Invalid as error:
         raise reader.locate(error) from None
+
+
+def _attach(document: dict[str, Any], folder: File) -> None:
+    if "document" in document:
+        document["document"] = _attachment(document["document"], folder, ("document",))
+    if isinstance(evidence := document.get("evidence"), str | list):
+        listed = enumerate([evidence] if isinstance(evidence, str) else evidence)
+        document["evidence"] = [_attachment(each, folder, ("evidence", n)) for n, each in listed]
+
+
+def _attachment(given: object, folder: File, path: Path) -> object:
+    if not isinstance(given, str) or "://" in given:
+        return given
+    try:
+        with (folder / given).open("rb") as opened:
+            return Attachment.of_file(File(given).name, opened.read(MAX_FILE_BYTES + 1))
+    except (OSError, ValueError) as error:
+        raise Invalid(f"{given}: {getattr(error, 'strerror', error)}", path) from None
 
 
 def _offers(file: File) -> object:

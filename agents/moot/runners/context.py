@@ -1,9 +1,10 @@
 """What a runner is given."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from moot.core.documents import digest_of
 from moot.core.state import State
 from moot.providers.directory import Directory
 from moot.providers.hangup import Hangup
@@ -25,6 +26,20 @@ class Patience:
     writing: float = 60
 
 
+class Blobs:
+    """A session's large values, by their digests. These are in memory; the app has its own."""
+
+    def __init__(self, known: Mapping[str, bytes] | None = None) -> None:
+        self._known = dict(known or {})
+
+    def get(self, digest: str) -> bytes:
+        return self._known[digest]
+
+    def put(self, data: bytes) -> str:
+        self._known[digest := digest_of(data)] = data
+        return digest
+
+
 @dataclass(frozen=True)
 class Context:
     state: State
@@ -34,3 +49,4 @@ class Context:
     patience: Patience = Patience()
     session: str = ""
     webhook: tuple[str, str] | None = None  # its URL and its secret
+    blobs: Blobs = field(default_factory=Blobs)

@@ -88,7 +88,7 @@ class Plan(Format):
         "dialog:details": "formats/plan/details.html",
     }
 
-    def opening(self, spec: PlanSpec, now: datetime) -> list[Event]:
+    def opening(self, state: State, spec: PlanSpec, now: datetime) -> list[Event]:
         stated = [ProblemSet(problem=spec.plan)] if spec.plan else []
         return [RoundStarted(round=1), *spec.opening(), *stated]
 

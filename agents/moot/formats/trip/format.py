@@ -112,7 +112,7 @@ class Trip(Format):
         }.items()
     }
 
-    def opening(self, spec: TripSpec, now: datetime) -> list[Event]:
+    def opening(self, state: State, spec: TripSpec, now: datetime) -> list[Event]:
         events = [RoundStarted(round=1), *spec.opening()]
         if not spec.trip:
             return events

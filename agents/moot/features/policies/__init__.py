@@ -1,0 +1,1 @@
+"""Review by rule: checking a session against written policies."""

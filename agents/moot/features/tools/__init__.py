@@ -1,0 +1,1 @@
+"""Tools that a seat may call during its turn."""

@@ -1,0 +1,3 @@
+from moot.core.feature import Feature
+
+TOOLS: tuple[type[Feature], ...] = ()

@@ -1,0 +1,1 @@
+"""A review: a document is attacked, defended and edited."""

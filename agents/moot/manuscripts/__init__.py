@@ -1,0 +1,1 @@
+"""A text under revision: its edits, and what depends on what."""

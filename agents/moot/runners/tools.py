@@ -1,0 +1,3 @@
+from typing import Any
+
+TOOL_RUNNERS: dict[Any, Any] = {}
