@@ -29,7 +29,7 @@ class Call:
         parts = [self.body.get("system") or self.body.get("instructions") or ""]
         for message in self.body.get("messages") or self.body["input"]:
             content = message["content"]
-            parts += [content] if isinstance(content, str) else [b["text"] for b in content]
+            parts += [content] if isinstance(content, str) else [b.get("text", "") for b in content]
         return "\n\n".join(parts).strip()
 
     @property

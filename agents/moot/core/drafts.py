@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from moot.core.models import Effort, Profile, estimate_tokens
+from moot.core.models import IMAGE_TOKENS, Effort, Profile, estimate_tokens
 from moot.core.spec import CLERK, WORDS
 from moot.core.state import Call, Cue, Part, Seat, State, Turn
 from moot.core.visibility import alias, reading_order, visible_turns
@@ -101,7 +101,8 @@ class Draft:
         fixed = estimate_tokens("".join([self.system, *self.briefs, self.cue.task]))
         roomy = self.profile.context > (_SEARCHES + 1) * _TOKENS_A_SEARCH
         searches = _SEARCHES if self.cue.search and self.profile.searches and roomy else 0
-        fixed += searches * _TOKENS_A_SEARCH
+        images = len(self.cue.images) if self.profile.sees else 0
+        fixed += searches * _TOKENS_A_SEARCH + images * IMAGE_TOKENS
         return Call(
             model=self.seat.model,
             effort=self.seat.effort,
@@ -109,6 +110,7 @@ class Draft:
             input_estimate=fixed + 3 * _PART_OVERHEAD + sum(e.tokens for e in self.history),
             max_tokens=min(max_tokens, self.profile.context // 3),
             searches=searches,
+            images=images,
         )
 
     @property

@@ -10,6 +10,7 @@ from moot.core.values import ANY_CASE, Dollars, Frozen, Input, Line, Tokens
 MANUAL = "manual"
 SMALLEST_CONTEXT = 1024
 SEARCH_USD = 0.01  # what Anthropic and OpenAI each charge for one web search
+IMAGE_TOKENS = 2_000  # for a picture of about a megapixel, which is the most that is sent
 
 Effort = Annotated[Literal["low", "medium", "high"], ANY_CASE]
 
@@ -80,6 +81,8 @@ class Profile(Frozen):
     prices: tuple[Price, ...] = ()
     thinks: bool = False
     searches: bool = False
+    sees: bool = False  # it takes images
+    calls_tools: bool = True  # by its provider's protocol; else they are offered in words
 
     def cost(self, usage: Usage) -> float | None:
         if not usage.tokens:
@@ -120,14 +123,12 @@ class StatedProfile(Input):
 
     price: StatedPrice | None = None
     context: int | None = Field(default=None, ge=SMALLEST_CONTEXT, le=10**8)
+    sees: bool | None = None
 
     def over(self, profile: Profile) -> Profile:
-        return Profile(
-            context=self.context or profile.context,
-            prices=(Price(**self.price.model_dump()),) if self.price else profile.prices,
-            thinks=profile.thinks,
-            searches=profile.searches,
-        )
+        prices = self.price and (Price(**self.price.model_dump()),)
+        stated = {"context": self.context, "prices": prices, "sees": self.sees}
+        return profile.model_copy(update={k: v for k, v in stated.items() if v is not None})
 
 
 def dollars(amount: float) -> str:

@@ -29,6 +29,7 @@ class Request:
     sections: tuple[str, ...] = ()
     pattern: str | None = None
     form: dict[str, Any] | None = None  # a JSON schema for the reply
+    images: tuple[str, ...] = ()  # they go with `closing`: digests, which a runner makes data URLs
 
     @property
     def model_id(self) -> str:
@@ -89,7 +90,14 @@ def request_for(state: State, turn: Turn) -> Request:
     closing = "\n\n".join([*turn.prompt.briefs, task])
     cue = turn.cue
     return Request(
-        turn.call, system.text, tuple(history), closing, cue.sections, cue.pattern, cue.form
+        call=turn.call,
+        system=system.text,
+        history=tuple(history),
+        closing=closing,
+        sections=cue.sections,
+        pattern=cue.pattern,
+        form=cue.form,
+        images=cue.images[: turn.call.images],
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from moot.core.errors import Invalid
 from moot.core.models import MANUAL, Effort, Profile, Usage, estimate_tokens
 from moot.core.spec import CLERK, MAX_ROUNDS, Length, SeatRole, Spec
+from moot.core.tooling import Exchange, ToolUse
 from moot.core.values import Frozen, suggest
 
 Status = Literal["running", "waiting", "paused", "finished", "failed"]
@@ -52,6 +53,7 @@ class Cue(Frozen):
     search: bool = False  # it may search the web, if its model can
     about: tuple[str, ...] = ()  # the turns that a probe measures
     form: dict[str, Any] | None = None  # a JSON schema for a probe's reply
+    images: tuple[str, ...] = ()  # digests of PNG or JPEG blobs, for a model that sees
 
 
 class Part(NamedTuple):
@@ -80,6 +82,7 @@ class Call(Frozen):
     input_estimate: int
     max_tokens: int
     searches: int = 0  # how many web searches it may make
+    images: int = 0  # how many of the cue's it is sent
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class Turn:
     calling: bool = False  # a stopped turn stays so until its worker reports what was spent
     delay: str | None = None
     not_before: datetime | None = None
+    uses: tuple[ToolUse, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
 
     @property
     def seat(self) -> str:

@@ -1,6 +1,7 @@
 """Chat Completions, as OpenAI-compatible servers speak it."""
 
 import os
+import re
 import time
 from contextlib import suppress
 from functools import cached_property
@@ -18,6 +19,7 @@ from moot.providers.prices import listed_profile
 
 _CONTEXT_FIELDS = ("context_length", "max_model_len")  # OpenRouter's and vLLM's
 _LISTING_SECONDS = 300
+_SIGHTED = re.compile(r"(ft:)?(gpt-(4o|4\.|4-turbo|[5-9])|o4|o[13](?!-mini|-preview))")
 
 
 class Chat(Provider):
@@ -26,6 +28,7 @@ class Chat(Provider):
         self._fallback = Fallback(self._send)
         self._want_new_limit: set[str] = set()
         self._contexts: dict[str, int] = {}
+        self._sighted: set[str] = set()
         self._listed_at: float | None = None
 
     @property
@@ -109,6 +112,9 @@ class Chat(Provider):
             for field in _CONTEXT_FIELDS:
                 if isinstance(context := getattr(model, field, None), int):
                     self._contexts[model.id] = max(context, SMALLEST_CONTEXT)
+            shape = getattr(model, "architecture", None)  # OpenRouter's
+            if isinstance(shape, dict) and "image" in (shape.get("input_modalities") or ()):
+                self._sighted.add(model.id)
         return [model.id for model in listed]
 
     def profile(self, model_id: str) -> Profile:
@@ -120,11 +126,19 @@ class Chat(Provider):
         else:
             profile = listed_profile(model_id, Profile(), provider_api_url=self.api_url)
         context = self._contexts.get(model_id, profile.context)
-        return profile.model_copy(update={"context": context})
+        sees = model_id in self._sighted or openai_sees(model_id)
+        return profile.model_copy(update={"context": context, "sees": sees})
+
+
+def openai_sees(model_id: str) -> bool:
+    return bool(_SIGHTED.match(model_id))
 
 
 def chat_messages(request: Request) -> list[Any]:
-    turns = [{"role": message.role, "content": message.text} for message in request.messages]
+    turns: list[Any] = [{"role": m.role, "content": m.text} for m in request.messages]
+    if request.images:
+        images = [{"type": "image_url", "image_url": {"url": url}} for url in request.images]
+        turns[-1]["content"] = [{"type": "text", "text": turns[-1]["content"]}, *images]
     return [{"role": "system", "content": request.system}, *turns]
 
 

@@ -7,7 +7,6 @@ import anthropic
 from anthropic.types import (
     MessageParam,
     OutputConfigParam,
-    TextBlockParam,
     WebSearchTool20250305Param,
 )
 
@@ -91,7 +90,7 @@ class Messages(Provider):
         claude = model_id.startswith("claude-")
         fallback = Profile(context=200_000, thinks=True) if claude else Profile()
         profile = listed_profile(model_id, fallback, provider_id="anthropic")
-        return profile.model_copy(update={"searches": claude})
+        return profile.model_copy(update={"searches": claude, "sees": claude})
 
 
 def _output(request: Request) -> OutputConfigParam:
@@ -107,14 +106,19 @@ def _output(request: Request) -> OutputConfigParam:
 
 def _messages(request: Request) -> list[MessageParam]:
     """The cache marker ends the history. On the closing, which changes, it would never hit."""
-    blocks: list[tuple[Any, list[TextBlockParam]]] = [
+    blocks: list[tuple[Any, list[Any]]] = [
         (message.role, [{"type": "text", "text": message.text}]) for message in request.history
     ]
     blocks[-1][1][-1]["cache_control"] = {"type": "ephemeral"}
     if blocks[-1][0] != "user":
         blocks.append(("user", []))
-    blocks[-1][1].append({"type": "text", "text": request.closing})
+    blocks[-1][1].extend([*map(_image, request.images), {"type": "text", "text": request.closing}])
     return [{"role": role, "content": content} for role, content in blocks]
+
+
+def _image(url: str) -> dict[str, Any]:
+    media_type, _, data = url.removeprefix("data:").partition(";base64,")
+    return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
 
 
 def _counts(usage: object) -> dict[str, int]:

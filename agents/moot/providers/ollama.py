@@ -40,10 +40,13 @@ class Ollama(Provider):
         context = int(stated[1]) if stated else _DEFAULT_CONTEXT
         info = shown.get("model_info") or {}
         trained = [size for key, size in info.items() if key.endswith(".context_length")]
+        capabilities = shown.get("capabilities") or ()
         return Profile(
             context=max(min([context, *trained]), SMALLEST_CONTEXT),
             prices=() if shown.get("remote_host") else FREE,
-            thinks="thinking" in (shown.get("capabilities") or ()),
+            thinks="thinking" in capabilities,
+            sees="vision" in capabilities,
+            calls_tools="tools" in capabilities or not capabilities,
         )
 
     def _ask(self, method: str, path: str, **options: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import openai
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
 from moot.providers.base import End, Pieces, ProviderError, Thought, Words
-from moot.providers.chat import Chat, chat_messages
+from moot.providers.chat import Chat, openai_sees
 from moot.providers.faults import explained, refusal
 from moot.providers.forms import openai_format
 from moot.providers.hangup import Hangup
@@ -59,7 +59,8 @@ class Responses(Chat):
     def profile(self, model_id: str) -> Profile:
         fallback = Profile(context=128_000, thinks=not model_id.startswith(("gpt-3", "gpt-4")))
         profile = listed_profile(model_id, fallback, provider_id="openai")
-        return profile.model_copy(update={"searches": not model_id.startswith("gpt-3")})
+        searches = not model_id.startswith("gpt-3")
+        return profile.model_copy(update={"searches": searches, "sees": openai_sees(model_id)})
 
 
 def _text(request: Request) -> Any:
@@ -69,10 +70,18 @@ def _text(request: Request) -> Any:
 
 
 def _input(request: Request) -> list[Any]:
+    items = _messages(request)
+    if request.images:
+        images = [{"type": "input_image", "image_url": u, "detail": "auto"} for u in request.images]
+        items[-1]["content"] = [{"type": "input_text", "text": items[-1]["content"]}, *images]
+    return items
+
+
+def _messages(request: Request) -> list[Any]:
     """From gpt-5.6 the cache matches only at breakpoints, so each is kept in later requests."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", request.model_id)
     if not version or (int(version[1]), int(version[2] or 0)) < (5, 6):
-        return chat_messages(request)[1:]
+        return [{"role": message.role, "content": message.text} for message in request.messages]
     mark = {"type": "input_text", "prompt_cache_breakpoint": {"mode": "explicit"}}
     history = [
         {"role": m.role, "content": [{**mark, "text": m.text}] if m.role == "user" else m.text}

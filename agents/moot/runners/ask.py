@@ -8,6 +8,7 @@ from moot.core.models import Usage
 from moot.core.prompts import Request, request_for
 from moot.core.replies import storable
 from moot.providers.base import End, Pieces, ProviderError, Thought, Words
+from moot.providers.images import data_url
 from moot.providers.thinking import ThinkSplitter
 from moot.runners.context import Context, Delta, Patience
 from moot.runners.relay import Relay
@@ -63,6 +64,8 @@ def ask(step: Ask, context: Context) -> Report:
     with Relay(send, context.hangup, patience.thinking) as relay:
         try:
             provider = context.directory.provider(request.call.model)
+            images = (data_url(context.blobs.get(digest)) for digest in request.images)
+            request = replace(request, images=tuple(images))
             with closing(provider.stream(request, context.hangup)) as pieces:
                 reply.read(pieces, request, relay, patience)
         except ProviderError as error:

@@ -1,0 +1,66 @@
+"""What a turn records of its tools: the offer, each call, and what came of it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from moot.core.values import Frozen
+
+UseStatus = Literal["asked", "waiting", "running", "done", "failed", "refused", "unknown"]
+
+
+class Tool(Frozen):
+    name: str  # what a model calls it
+    description: str
+    parameters: dict[str, Any]  # a JSON schema
+    server: str | None = None  # the MCP server that has it
+    remote_name: str | None = None  # and what it is called there
+    read_only: bool = True  # for an MCP tool, on the owner's word alone
+
+
+class ToolCall(Frozen):
+    call_id: str  # the provider's
+    tool: str
+    arguments: dict[str, Any] = {}
+    malformed: bool = False  # its arguments could not be read
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    id: str
+    turn: str
+    call_id: str | None  # None where the provider ran the tool itself
+    tool: str
+    arguments: dict[str, Any]
+    malformed: bool = False
+    status: UseStatus = "asked"
+    output: str = ""  # the tool's own words; or, if refused or unknown, Moot's
+    links: tuple[str, ...] = ()  # the addresses that it found or opened
+    decision: str | None = None
+
+    @property
+    def result(self) -> str | None:
+        """None unless the tool ran, and gave an answer."""
+        return self.output if self.status == "done" else None
+
+    @property
+    def settled(self) -> bool:
+        return self.status not in ("asked", "waiting", "running")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A reply that ended in calls. The model is asked again once they are all settled."""
+
+    attempt: int
+    text: str
+    uses: tuple[str, ...]
+    echo: str  # the reply in its provider's own JSON, which must go back unaltered
+    tokens: int
+    answered: bool = False
+
+
+def exact_json(value: object, indent: int | None = None) -> str:
+    """With invisible characters spelt out, so that what a person reads is what is sent."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in text)
