@@ -13,8 +13,9 @@ run-workers: $(READY)  ## The same, with Redis and a Celery worker
 demo: $(READY)  ## An example debate in the terminal
 	$(BIN)/moot demo
 
-model: $(READY)  ## Download the small model, without which one test is skipped
+model: $(READY)  ## Download the two small models, without which their tests are skipped
 	$(BIN)/python -c 'from moot.providers import hub; hub.download(hub.FAST.id)'
+	$(BIN)/python -c 'from moot.retrieval import embeddings; embeddings.embed([])'
 
 test: $(READY)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup $(ARGS)

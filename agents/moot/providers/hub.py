@@ -1,6 +1,7 @@
-"""Getting the built-in runtime's models from the Hugging Face hub, or from a folder."""
+"""Getting the models that run on this machine from the Hugging Face hub, or from a folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,31 +44,36 @@ def runtime_installed() -> bool:
 
 def locate(model_id: str) -> Path | None:
     """The folder that holds the model, if it is on this machine."""
+    with suppress(ValueError, OSError, RuntimeError):
+        if ((folder := Path(model_id).expanduser()) / "config.json").is_file():
+            return folder
+    found = locate_files(model_id, ["config.json"])
+    return found[0].parent if found and any(found[0].parent.glob("*.safetensors")) else None
+
+
+def locate_files(model_id: str, names: Sequence[str]) -> tuple[Path, ...] | None:
+    """Where they are in the hub's cache, if they all are."""
     from huggingface_hub import constants
 
     try:
-        folder = Path(model_id).expanduser()
-        if (folder / "config.json").is_file():
-            return folder
         if not Path(constants.HF_HUB_CACHE, f"models--{model_id.replace('/', '--')}").is_dir():
             return None  # Most installations have no model, and need not load the hub's client.
         from huggingface_hub import try_to_load_from_cache
 
-        cached = try_to_load_from_cache(model_id, "config.json")
+        cached = [try_to_load_from_cache(model_id, name) for name in names]
     except (ValueError, OSError, RuntimeError):
         return None
-    folder = Path(cached).parent if isinstance(cached, str) else None  # type: ignore[assignment]
-    return folder if folder and any(folder.glob("*.safetensors")) else None
+    paths = tuple(Path(path) for path in cached if isinstance(path, str))
+    return paths if len(paths) == len(names) else None
 
 
 def download(model_id: str, progress: Progress = lambda done, total: None) -> Path:
     """Into the hub's shared cache. `config.json` comes last, as the mark that all is there."""
-    import httpx2
-    from huggingface_hub import HfApi, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     if folder := locate(model_id):
         return folder
-    try:
+    with _explained(model_id):
         listed = HfApi().model_info(model_id).siblings or []
         names = [file.rfilename for file in listed if "/" not in file.rfilename]
         names = [name for name in names if any(fnmatch(name, wanted) for wanted in _WANTED)]
@@ -78,6 +84,28 @@ def download(model_id: str, progress: Progress = lambda done, total: None) -> Pa
         for number, name in enumerate(names):
             bar = _bar(progress, sum(sizes[:number]), sum(sizes))
             path = hf_hub_download(model_id, name, tqdm_class=bar)
+    return Path(path).parent
+
+
+def download_files(model_id: str, names: Sequence[str]) -> tuple[Path, ...]:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    if found := locate_files(model_id, names):
+        return found
+    with _explained(model_id):
+        # With no network this fails at once, where a download would try again and again.
+        get_hf_file_metadata(hf_hub_url(model_id, names[0]))
+        bar = _bar(lambda done, total: None, 0, 0)
+        return tuple(Path(hf_hub_download(model_id, name, tqdm_class=bar)) for name in names)
+
+
+@contextmanager
+def _explained(model_id: str) -> Iterator[None]:
+    import httpx2
+    from huggingface_hub import errors
+
+    try:
+        yield
     except errors.HFValidationError:
         problem = "is neither a folder with a config.json nor a hub id such as owner/name"
         raise ProviderError(f"“{model_id}” {problem}.") from None
@@ -87,7 +115,6 @@ def download(model_id: str, progress: Progress = lambda done, total: None) -> Pa
         raise ProviderError(f"The hub would not give {model_id} ({status}). {problem}.") from None
     except (httpx2.HTTPError, OSError) as error:
         raise ProviderError(f"Could not download {model_id}: {error}") from None
-    return Path(path).parent
 
 
 def _bar(progress: Progress, before: int, total: int) -> Any:

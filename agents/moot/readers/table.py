@@ -78,11 +78,8 @@ def _from_text(data: bytes, name: str, warnings: list[str]) -> Sheet:
     if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{)', text):
         raise Invalid(f"this is HTML, XML or JSON, not a table. {_SAVE_AS}")
     lines = ["\n" if line.startswith("```") else line for line in io.StringIO(text, newline=None)]
-    if stated := re.match(r'\s*"?sep=([^\w"\r\n])"?[,;\t ]*[\r\n]', text, re.IGNORECASE):
-        separator = stated[1]
-    else:
-        separator = max(",;\t|", key=lambda separator: _fit(lines, separator))
-    rows = list(islice(_split(lines, separator), MAX_OFFERS + HEADER_WITHIN + 1))
+    separator = stated_separator(text) or max(",;\t|", key=lambda each: _fit(lines, each))
+    rows = list(islice(split_rows(lines, separator), MAX_OFFERS + HEADER_WITHIN + 1))
     if len(rows) > MAX_OFFERS + HEADER_WITHIN:
         raise Invalid(TOO_MANY)
     if not rows:
@@ -90,15 +87,21 @@ def _from_text(data: bytes, name: str, warnings: list[str]) -> Sheet:
     return _sheet(name, rows, warnings)
 
 
+def stated_separator(text: str) -> str | None:
+    """Excel takes it from a first line such as “sep=;”."""
+    stated = re.match(r'\s*"?sep=([^\w"\r\n])"?[,;\t ]*[\r\n]', text, re.IGNORECASE)
+    return stated[1] if stated else None
+
+
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
     rows: list[Row] = []
     with suppress(Invalid):
-        for row in islice(_split(lines, separator), HEADER_WITHIN):
+        for row in islice(split_rows(lines, separator), HEADER_WITHIN):
             rows.append(row)
     return _find_header(rows)[0], len(rows[0].cells) if rows else 0
 
 
-def _split(lines: list[str], separator: str) -> Iterator[Row]:
+def split_rows(lines: list[str], separator: str) -> Iterator[Row]:
     piped = separator == "|" and any(
         line.lstrip().startswith("|") or _RULE.fullmatch(line.strip())
         for line in lines[:HEADER_WITHIN]

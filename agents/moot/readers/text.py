@@ -1,6 +1,9 @@
 """Bytes to text, in whichever encoding an editor saved them."""
 
 import codecs
+import re
+from contextlib import suppress
+from typing import NamedTuple
 
 from moot.core.errors import Invalid
 
@@ -10,13 +13,40 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# What may be guessed, and its usual name. Where two fit equally well, the earlier is taken.
+_LEGACY = {f"cp{page}": f"Windows-{page}" for page in (1252, 1250, 1251, *range(1253, 1259))} | {
+    "gb18030": "GB18030",
+    "cp950": "Big5",
+    "cp932": "Shift-JIS",
+    "euc_jp": "EUC-JP",
+    "cp949": "EUC-KR",
+    "cp874": "Windows-874",
+    "koi8_r": "KOI8-R",
+    "utf_16_le": "UTF-16",
+    "utf_16_be": "UTF-16",
+}
+# As in a browser, a label stands for the larger set that pages with that label really use.
+_MEANT = {
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+_SAMPLED = 200_000
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str  # Encoding the text with it gives the file back.
+    warnings: tuple[str, ...] = ()
 
 
 def decode(data: bytes) -> tuple[str, str | None]:
     """The text, and a warning if its encoding had to be guessed."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    encoding = _unicode_form(data)
     try:
         return data.decode(encoding).rstrip("\x1a"), None
     except UnicodeDecodeError as error:
@@ -29,6 +59,68 @@ def decode(data: bytes) -> tuple[str, str | None]:
         except UnicodeDecodeError:
             pass
     raise Invalid(f"line {line}: this is not UTF-8 text. Save the file as UTF-8")
+
+
+def decode_any(data: bytes, declared: str | None = None) -> Decoded | None:
+    """Prose in any script, where a guess is better than a refusal. None if it is not text."""
+    decoded = _as_unicode(data) or _as_declared(data, declared) or _as_guessed(data)
+    if not decoded:
+        return None
+    text = decoded.text.rstrip("\0\x1a")
+    if len(_CONTROL.findall(text, 0, _SAMPLED)) > 1 + min(len(text), _SAMPLED) / 100:
+        return None
+    if "\0" in text:
+        warning = "It has NUL characters, which were left out."
+        return Decoded(text.replace("\0", ""), decoded.encoding, (*decoded.warnings, warning))
+    return decoded._replace(text=text)
+
+
+def _unicode_form(data: bytes) -> str:
+    if marked := next((name for mark, name in _MARKS if data.startswith(mark)), None):
+        return marked
+    if b"\0" in data[:2]:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def _as_unicode(data: bytes) -> Decoded | None:
+    encoding = _unicode_form(data)
+    if encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8"
+    with suppress(UnicodeDecodeError):
+        return Decoded(data.decode(encoding), encoding)
+    text = data.decode(encoding, "replace")
+    damaged = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+    if encoding in ("utf-8-sig", "utf-16", "utf-32") or (
+        encoding == "utf-8" and sound > 3 * damaged
+    ):
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        warning = f"Some characters are damaged, the first on line {line}. They are shown as �."
+        return Decoded(text, encoding, (warning,))
+    return None
+
+
+def _as_declared(data: bytes, label: str | None) -> Decoded | None:
+    with suppress(LookupError, ValueError):
+        encoding = codecs.lookup(label or "").name
+        encoding = _MEANT.get(encoding, encoding)
+        if encoding.replace("-", "_") in _LEGACY or encoding.startswith("iso8859"):
+            return Decoded(data.decode(encoding), encoding)
+    return None
+
+
+def _as_guessed(data: bytes) -> Decoded | None:
+    from charset_normalizer import from_bytes
+
+    if not (best := from_bytes(data, cp_isolation=list(_LEGACY)).best()):
+        return None
+    encoding = next(name for name in _LEGACY if name in best.could_be_from_charset)
+    warning = (
+        f"It is not UTF-8, and was read as {_LEGACY[encoding]}. "
+        "If letters look wrong, save it as UTF-8 and add it again."
+    )
+    return Decoded(data.decode(encoding), encoding, (warning,))
 
 
 def _has_run_of_high_bytes(data: bytes) -> bool:

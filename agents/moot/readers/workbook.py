@@ -37,13 +37,19 @@ _ROW, _CELL, _VALUE, _FORMULA, _TEXT, _RUN, _INLINE = (
 _FORMATS = {key: code for key, code in BUILTIN_FORMATS.items() if "$" not in code}
 
 
-def read_workbook(data: bytes, warnings: list[str]) -> dict[str, list[Row]]:
+class TooManyCells(Invalid):
+    pass
+
+
+def read_workbook(
+    data: bytes, warnings: list[str], *, hidden_too: bool = False
+) -> dict[str, list[Row]]:
     """The rows that are not empty, of each visible sheet that has some."""
     try:
         # openpyxl warns of extensions that it skips, which are not needed here.
         with zipfile.ZipFile(io.BytesIO(data)) as archive, catch_warnings(action="ignore"):
             _check(archive)
-            return dict(_Workbook(data).tabs(warnings))
+            return dict(_Workbook(data).tabs(warnings, hidden_too))
     except Invalid:
         raise
     except Exception as error:  # a damaged part can make openpyxl raise anything
@@ -60,7 +66,8 @@ def _check(archive: zipfile.ZipFile) -> None:
         raise Invalid(f"this is not an XLSX workbook. {_SAVE_AS}")
     # zipfile never returns more than a part's stated size, so the sum can be trusted.
     if sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED:
-        raise Invalid(f"unzipped, it is over {MAX_UNZIPPED // 10**6} MB. Save the offers as CSV")
+        most = MAX_UNZIPPED // 10**6
+        raise TooManyCells(f"unzipped, it is over {most} MB. Save the offers as CSV")
 
 
 class _Workbook:
@@ -78,17 +85,18 @@ class _Workbook:
         self.formats = self._formats() if ARC_STYLE in self.reader.valid_files else []
         self.numbers: dict[tuple[str, str], Cell] = {}
 
-    def tabs(self, warnings: list[str]) -> Iterator[tuple[str, list[Row]]]:
+    def tabs(self, warnings: list[str], hidden_too: bool) -> Iterator[tuple[str, list[Row]]]:
         for tab, link in self.reader.parser.find_sheets():
             if tab.state != "visible":
-                warnings.append(f"sheet {quote(tab.name)} was not read, as it is hidden")
-            elif rows := self._rows(link.target):
+                how = "was read, though" if hidden_too else "was not read, as"
+                warnings.append(f"sheet {quote(tab.name)} {how} it is hidden")
+            if (hidden_too or tab.state == "visible") and (rows := self._rows(link.target)):
                 yield cell_text(tab.name), rows
 
     def _spend(self, pieces: int) -> None:
         self.budget -= pieces
         if self.budget < 0:
-            raise Invalid("it has too many cells. Save the offers as CSV")
+            raise TooManyCells("it has too many cells. Save the offers as CSV")
 
     def _elements(self, part: str, *tags: str) -> Iterator[Element]:
         source = self.reader.archive.read(part)
