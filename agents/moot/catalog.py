@@ -18,7 +18,8 @@ from moot.features.conclusion import Conclusion
 from moot.features.consultations import Consultations
 from moot.features.decisions import Decisions
 from moot.features.dial import Dial
-from moot.features.evidence.sources import Sources
+from moot.features.evidence.grounding import Grounding
+from moot.features.evidence.kit import EVIDENCE
 from moot.features.filing import Filing
 from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
@@ -40,6 +41,7 @@ from moot.formats.trip.format import Trip
 from moot.runners.ask import ask
 from moot.runners.context import Context
 from moot.runners.deliver import deliver
+from moot.runners.evidence import EVIDENCE_RUNNERS
 from moot.runners.tools import TOOL_RUNNERS
 
 # The order matters. A stale approval or conclusion is cleared before any turn is planned; findings
@@ -52,15 +54,16 @@ ENGINE = Engine(
         Probes(),
         Approvals(),
         Bookings(),
+        *(feature() for feature in EVIDENCE),
         Decisions(),
         Provenance(),
         Showing(),
         Regret(),
         Roles(),
-        Sources(),
         *(instrument() for instrument in INSTRUMENTS),
         *(feature() for feature in POLICIES),
         *(feature() for feature in REVIEW_FEATURES),
+        Grounding(),
         Dial(),
         Pacing(),
         Conclusion(),
@@ -82,5 +85,6 @@ ENGINE = Engine(
 RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {
     Ask: ask,
     Deliver: deliver,
+    **EVIDENCE_RUNNERS,
     **TOOL_RUNNERS,
 }

@@ -15,6 +15,7 @@ from moderator.library.api import router as library
 from moderator.sessions.access import status_of
 from moderator.sessions.api import router as sessions
 from moderator.sessions.models import Session
+from moderator.sessions.views.evidence import router as evidence
 from moot.core.errors import Refusal
 
 
@@ -27,6 +28,7 @@ class Token(HttpBearer):
 
 api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
+api.add_router("", evidence)
 api.add_router("", history)
 api.add_router("", inbox)
 api.add_router("", forks)

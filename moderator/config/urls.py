@@ -15,7 +15,7 @@ from moderator.history import replay_views as replays
 from moderator.history import views as history
 from moderator.library import views as library
 from moderator.sessions.models import Session
-from moderator.sessions.views import console, home
+from moderator.sessions.views import console, evidence, home
 
 
 @login_not_required
@@ -78,6 +78,9 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/commands", console.command, name="command"),
     path("sessions/<uuid:session_id>/preview", console.preview, name="preview"),
     path("sessions/<uuid:session_id>/dialogs/<slug:name>", console.dialog, name="dialog"),
+    path("sessions/<uuid:session_id>/evidence", evidence.results, name="evidence"),
+    path("sessions/<uuid:session_id>/evidence/<str:label>", evidence.passage, name="passage"),
+    path("sessions/<uuid:session_id>/evidence/<str:source_id>/file", evidence.download),
     path("sessions/<uuid:session_id>/export.<slug:kind>", history.export, name="export"),
     path("sessions/<uuid:session_id>/replay", replays.replay, name="replay"),
     path("sessions/<uuid:session_id>/replay/frame", replays.frame, name="frame"),

@@ -11,7 +11,7 @@ from moderator.sessions import log
 from moderator.sessions.models import Session
 from moderator.sessions.scene import scene
 
-_SHEETS = ("base", "pages", "console", "transcript", "instruments", "plan", "trace", "report")
+_SHEETS = "base pages console transcript instruments plan evidence trace report".split()  # noqa: SIM905
 
 
 def report(session: Session) -> str:

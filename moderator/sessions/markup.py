@@ -8,6 +8,7 @@ from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -16,11 +17,13 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from moot.features.evidence.claims import CITATION, labels_in
+
 _MAX_FORMULA = 2_000
 _MAX_HIGHLIGHTED = 20_000
 
 _TEXT_TAGS = (
-    "a blockquote br code div em h3 h4 h5 h6 hr li ol p pre s span strong "
+    "a blockquote br button code div em h3 h4 h5 h6 hr li ol p pre s span strong "
     "table tbody td th thead tr ul"
 )
 _MATH_TAGS = (
@@ -42,6 +45,7 @@ _CLEANER = nh3.Cleaner(
     tags={*_TEXT_TAGS.split(), *_MATH_TAGS.split()},
     attributes={
         "a": {"href", "title"},
+        "button": {"value"},
         "ol": {"start"},
         "span": {"class"},
         "td": {"align"},
@@ -54,7 +58,7 @@ _CLEANER = nh3.Cleaner(
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
-    set_tag_attribute_values={"a": {"target": "_blank"}},
+    set_tag_attribute_values={"a": {"target": "_blank"}, "button": {"type": "button", "class": "cite"}},
 )
 
 _BRACKETED = re.compile(rf"\\\((.{{1,{_MAX_FORMULA}}}?)\\\)|\\\[(.{{1,{_MAX_FORMULA}}}?)\\\]", re.S)
@@ -89,6 +93,21 @@ def _bracketed_maths(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _citations(parser: StateCore) -> None:
+    """`[S1.12]` becomes a button that opens the passage. Code is not text, so it is left alone."""
+    for block in parser.tokens:
+        for token in block.children or ():
+            if token.type == "text" and CITATION.search(token.content):
+                token.type = "html_inline"
+                token.content = CITATION.sub(_buttons, escape(token.content, quote=False))
+
+
+def _buttons(citation: re.Match[str]) -> str:
+    buttons = (f'<button value="{label}">{label}</button>' for label in labels_in(citation[0]))
+    bare = not re.sub(r"S[\d.]+|[\W_]", "", citation[0])
+    return "".join(buttons) if bare else f"{citation[0]}{''.join(buttons)}"
+
+
 def _code(code: str, language: str, attributes: str) -> str:
     try:
         lexer = get_lexer_by_name(language)
@@ -115,6 +134,7 @@ _PARSER.use(
     renderer=_maths,
 )
 _PARSER.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
+_PARSER.core.ruler.push("citations", _citations)
 _PARSER.add_render_rule("image", _image_as_link)
 
 

@@ -44,6 +44,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (source.type === "file") source.value = ""; // so that the same file can be chosen again
 });
 
+document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
+  const bar = target.querySelector?.("progress.upload");
+  if (bar) Object.assign(bar, { value: detail.loaded / (detail.total || 1), hidden: detail.loaded >= detail.total });
+});
+
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target === dialog && !dialog.open) dialog.showModal();
 });

@@ -9,6 +9,7 @@ from moot.features.catch_up import CatchUp
 from moot.features.checkpoints import Checkpoints
 from moot.features.conclusion import Conclusion, reopened_with
 from moot.features.dial import Dial
+from moot.features.evidence.grounding import Grounding, grounded
 from moot.features.instruments.kit import INSTRUMENTS
 from moot.features.lessons import Lessons
 from moot.features.regret import Regret
@@ -39,7 +40,7 @@ Dissent: <who still disagrees and why, and what would settle it>"""
 
 class Debate(Format):
     name = "debate"
-    uses = (Dial, Conclusion, Roles, Lessons, Checkpoints, Regret, CatchUp, *INSTRUMENTS)
+    uses = (Dial, Conclusion, Roles, Lessons, Checkpoints, Regret, CatchUp, Grounding, *INSTRUMENTS)
 
     def plan(self, state: State) -> Move:
         rebuttal, conclusion, preface = REBUTTAL, CONCLUSION, ""
@@ -48,6 +49,7 @@ class Debate(Format):
             rebuttal, conclusion = preface + FOLLOW_UP, f"{ANEW} {CONCLUSION}"
         return (
             sealed(state, OPENING)
+            or grounded(state)
             or while_learning(state)
             or rounds(state, rebuttal)
             or measured(state)

@@ -8,17 +8,18 @@ from typing import Any, Literal
 from pydantic import Field
 
 from moot.core.attachments import Attachment
-from moot.core.calls import MAX_LOST
 from moot.core.documents import MAX_FILE_BYTES, Digest, Document
 from moot.core.drafts import Draft
 from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Due, Feature
 from moot.core.log import Command, Event
+from moot.core.retrospect import Passage
 from moot.core.spec import MAX_SOURCES, Spec
 from moot.core.state import Action, Hold, State
 from moot.core.steps import Step
 from moot.core.transcript import Row
 from moot.core.values import Frozen, Link, Name
+from moot.features.evidence.errands import IN_A_COPY, Errand, errand
 
 MAX_SESSION_BYTES = 150_000_000
 MAX_WHOLE_CHARACTERS = 2_000_000
@@ -51,11 +52,30 @@ class Source:
     added: int  # these two are seqs
     changed: int
     status: SourceStatus = "reading"
-    error: str = ""
+    error: str = ""  # if it is ready, why it is searched by keyword alone
     contents: Contents | None = None
     document: Document | None = None  # where it is `whole`
     attempt: int = 1
-    lost: int = 0
+    vectors: tuple[str, ...] = ()  # a blob for each batch of passages
+    embedded: int = 0
+
+    @property
+    def passages(self) -> int:
+        return self.contents.passages if self.contents else 0
+
+    @property
+    def told(self) -> str:
+        """How it stands, in a few words."""
+        if self.status != "ready" or not self.contents:
+            return {"reading": "being read", "removed": "withdrawn"}.get(self.status, self.error)
+        count, noun = (
+            (self.contents.pages, "page") if self.contents.pages else (self.passages, "passage")
+        )
+        return f"{count:,} {noun}{'s' * (count != 1)}"
+
+    @property
+    def by_meaning(self) -> bool:
+        return self.embedded >= self.passages > 0
 
 
 @dataclass(frozen=True)
@@ -72,7 +92,7 @@ def evidence(state: State) -> list[Source]:
     return [s for s in sources(state).values() if s.status == "ready" and not s.whole]
 
 
-def _changed(state: State, source_id: str, **changes: Any) -> State:
+def with_source(state: State, source_id: str, **changes: Any) -> State:
     source = replace(sources(state)[source_id], changed=state.seq, **changes)
     return state.put(Shelf({**sources(state), source_id: source}))
 
@@ -102,7 +122,7 @@ class SourceRead(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         read = {"contents": self.contents, "document": self.document, "size": self.contents.size}
-        return _changed(state, self.source, status="ready", file=self.contents.file, **read)
+        return with_source(state, self.source, status="ready", file=self.contents.file, **read)
 
 
 class SourceFailed(Event):
@@ -111,18 +131,18 @@ class SourceFailed(Event):
     error: str
 
     def apply(self, state: State, at: datetime) -> State:
-        return _changed(state, self.source, status="failed", error=self.error)
+        status = "ready" if sources(state)[self.source].contents else "failed"
+        return with_source(state, self.source, status=status, error=self.error)
 
 
 class SourceRetried(Event):
     type: Literal["source_retried"] = "source_retried"
     source: str
-    lost: bool = False
 
     def apply(self, state: State, at: datetime) -> State:
         source = sources(state)[self.source]
-        counts = {"attempt": source.attempt + 1, "lost": source.lost + 1 if self.lost else 0}
-        return _changed(state, source.id, status="reading", error="", **counts)
+        status = "ready" if source.contents else "reading"
+        return with_source(state, source.id, status=status, error="", attempt=source.attempt + 1)
 
 
 class SourceRemoved(Event):
@@ -130,7 +150,7 @@ class SourceRemoved(Event):
     source: str
 
     def apply(self, state: State, at: datetime) -> State:
-        return _changed(state, self.source, status="removed")
+        return with_source(state, self.source, status="removed")
 
     def action(self, state: State) -> Action:
         return Action(f"withdrew {sources(state)[self.source].name}")
@@ -199,7 +219,7 @@ class Reread(Command):
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         source = find_source(state, self.source)
-        if source.status != "failed" or not (source.url or source.file):
+        if source.status == "removed" or not (source.error and (source.url or source.file)):
             raise Conflict(f"There is nothing of {source.name} to read again.")
         return [SourceRetried(source=source.id)]
 
@@ -211,7 +231,6 @@ class ReadReport(Command):
     contents: Contents | None = None
     document: Document | None = None
     error: str = ""
-    lost: bool = False
     permission = "work"
     when_finished = True
 
@@ -221,17 +240,12 @@ class ReadReport(Command):
             return []
         if self.contents:
             return [SourceRead(source=source.id, contents=self.contents, document=self.document)]
-        if self.lost and source.lost + 1 < MAX_LOST:
-            return [SourceRetried(source=source.id, lost=True)]
         return [SourceFailed(source=source.id, error=self.error)]
 
 
 @dataclass(frozen=True)
-class Read(Step):
+class Read(Errand):
     source: Source
-
-    def lost(self) -> Command:
-        return self.report(error="Moot was interrupted while reading it.", lost=True)
 
     def crashed(self, cause: str) -> Command:
         return self.report(error=cause)
@@ -247,6 +261,13 @@ def _being_read(state: State) -> list[Source]:
 class Sources(Feature):
     events = (SourceAdded, SourceRead, SourceFailed, SourceRetried, SourceRemoved)
     commands = (AddEvidence, RemoveEvidence, Reread, ReadReport)
+    templates = {
+        "head": "features/evidence/head.html",
+        "side": "features/evidence/side.html",
+        "report": "features/evidence/report.html",
+        "dialog:add-evidence": "features/evidence/add.html",
+        "dialog:evidence": "features/evidence/search.html",
+    }
 
     def opening(self, state: State, spec: Spec, now: datetime) -> list[Event]:
         return shelved(state, spec.evidence)
@@ -258,14 +279,14 @@ class Sources(Feature):
 
     def steps(self, state: State) -> list[Step]:
         return [
-            Read(f"{source.id}.{source.attempt}", None, False, source)
+            Read(source=source, **errand(state, f"read {source.id}.{source.attempt}"))
             for source in _being_read(state)[:2]  # Each may take much memory.
         ]
 
     def rows(self, state: State) -> list[Row]:
         template = "features/evidence/source_row.html"
         return [
-            Row(s.id, s.added, s.changed, template, s, f"{s.id}, {s.name}: {told(s)}")
+            Row(s.id, s.added, s.changed, template, s, f"{s.id}, {s.name}: {s.told}")
             for s in sources(state).values()
         ]
 
@@ -273,22 +294,20 @@ class Sources(Feature):
         for source in sources(state).values():
             yield from filter(None, [source.file])
             if source.contents:
-                yield from (source.contents.text, *source.contents.images)
+                yield from (source.contents.text, *source.contents.images, *source.vectors)
 
     def disown(self, state: State) -> list[Event]:
-        error = "It had not been read when this copy was made."
-        return [SourceFailed(source=source.id, error=error) for source in _being_read(state)]
+        return [SourceFailed(source=source.id, error=IN_A_COPY) for source in _being_read(state)]
+
+    def view(self, state: State) -> dict[str, Any]:
+        shown = [s for s in sources(state).values() if s.status != "removed" and not s.whole]
+        return {"sources": shown, "searchable": bool(evidence(state))}
+
+    def passages(self, state: State) -> list[Passage]:
+        return [Passage(s.id, "note", "Evidence", s.name) for s in sources(state).values()]
 
     def describe(self, state: State) -> dict[str, Any]:
         return {"evidence": [_described(source) for source in sources(state).values()]}
-
-
-def told(source: Source) -> str:
-    """How it stands, in a few words."""
-    if source.status != "ready" or not source.contents:
-        return {"reading": "being read", "removed": "withdrawn"}.get(source.status, source.error)
-    counts = {"page": source.contents.pages, "passage": source.contents.passages}
-    return ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n)
 
 
 def _described(source: Source) -> dict[str, Any]:
@@ -301,5 +320,6 @@ def _described(source: Source) -> dict[str, Any]:
         "error": source.error or None,
         "pages": (contents and contents.pages) or None,
         "passages": contents and contents.passages,
+        "search": ("meaning" if source.by_meaning else "keyword") if contents else None,
         "warnings": list(contents.warnings) if contents else [],
     }

@@ -53,9 +53,11 @@ def diagnosis(state: State) -> Diagnosis:
     if seen.agreed:
         return Diagnosis("agreed", f"Agreed {on}.", "conclude")
     if any(r.round == last and r.alarm.kind == "repeated" for r in live_alarms(state)):
-        return Diagnosis("circling", f"Stuck on {_crux(state, now)[0]}, and repeating.", "rollback")
+        return Diagnosis(
+            "circling", f"Stuck on {crux_of(state, now)[0]}, and repeating.", "rollback"
+        )
     if seen.flat:
-        crux, question = _crux(state, now)
+        crux, question = crux_of(state, now)
         return Diagnosis("stuck", f"Stuck on {crux}.", "settle", question=question)
     if not before:
         how = "Far apart" if now.is_apart(lines) else "Somewhat apart"
@@ -65,7 +67,7 @@ def diagnosis(state: State) -> Diagnosis:
             return Diagnosis("converging", f"Converging, but still far apart: {_rivals(now)}.")
         return Diagnosis("converging", f"Converging {on}." if answer else "Converging.")
     if now.divergence - before.divergence >= lines.flat_change:
-        crux, question = _crux(state, now)
+        crux, question = crux_of(state, now)
         return Diagnosis("diverging", f"Moving apart over {crux}.", "settle", question=question)
     return Diagnosis("moving", f"Moving, but no closer: {_rivals(now)}.")
 
@@ -90,7 +92,7 @@ def _rivals(reading: Reading) -> str:
     return " against ".join(f"“{answer}”" for answer, _ in measures.ranked(reading.mean)[:2])
 
 
-def _crux(state: State, reading: Reading) -> tuple[str, str]:
+def crux_of(state: State, reading: Reading) -> tuple[str, str]:
     """What they differ over, and the question that would settle it if one is known."""
     for dispute in dispute_map(state):
         if dispute.open:

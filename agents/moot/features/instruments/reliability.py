@@ -59,6 +59,12 @@ def reliabilities(state: State) -> dict[str, float]:
     return [dict.fromkeys(state.seats, START), *by_round(state)][-1]
 
 
+def lowered(state: State, seat: str, refuted: "ClaimRefuted | None" = None) -> State:
+    """As by a score of 0."""
+    made = Correction(max(state.round, 1), state.seq, state.seats[seat].name, 0.0, KEPT, refuted)
+    return state.put(Corrections((*state.get(Corrections).made, made)))
+
+
 class ReliabilitySet(Event):
     type: Literal["reliability_set"] = "reliability_set"
     seat: str
@@ -73,16 +79,13 @@ class ReliabilitySet(Event):
 
 
 class ClaimRefuted(Event):
-    """It counts as a score of 0."""
-
     type: Literal["claim_refuted"] = "claim_refuted"
     seat: str
     turn: str | None = None
     text: str = ""
 
     def apply(self, state: State, at: datetime) -> State:
-        made = Correction(state.round, state.seq, state.seats[self.seat].name, 0.0, KEPT, self)
-        return state.put(Corrections((*state.get(Corrections).made, made)))
+        return lowered(state, self.seat, self)
 
     def action(self, state: State) -> Action:
         return Action(f"marked a claim of {self.seat}’s as false, which lowers its reliability")

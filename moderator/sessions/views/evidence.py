@@ -1,0 +1,151 @@
+"""Searching a session's evidence and reading it, on the page and through the API."""
+
+from itertools import pairwise
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET
+from ninja import Router
+from pydantic import Field
+
+from moderator.accounts.tokens import signed_in
+from moderator.sessions import log, schemas
+from moderator.sessions.access import may, visible_session_or_404
+from moderator.sessions.blobs import StoredBlobs
+from moderator.sessions.describe import session_object
+from moderator.sessions.forms import query_number, uploads
+from moderator.sessions.models import Session
+from moderator.sessions.submit import submit
+from moot.core.errors import Invalid
+from moot.core.state import State
+from moot.core.values import parse
+from moot.features.evidence.citations import Checks
+from moot.features.evidence.claims import labels_in
+from moot.features.evidence.excerpts import Excerpt
+from moot.features.evidence.sources import AddEvidence, Source, evidence, sources
+from moot.manuscripts.quotes import find_quote
+from moot.retrieval.corpus import Volume
+from moot.runners.evidence import corpus_of, search_in
+
+_RESULTS = 10
+_QUERY_LENGTH = 300
+_AROUND = 2  # passages on each side, where there are no pages
+
+router = Router()
+
+
+def _source(state: State, source_id: str) -> Source:
+    if not (source := sources(state).get(source_id)) or not source.file:
+        raise Http404("There is no such source.")
+    return source
+
+
+def _passage(session: Session, label: str) -> tuple[Source, Volume, Excerpt]:
+    state = log.current_state(session)
+    source_id, number = next(iter(labels_in(label)), ("", None))
+    source, ready = _source(state, source_id), evidence(state)
+    corpus = corpus_of(ready if source in ready else [source], StoredBlobs(session.pk))
+    volume = corpus.volumes.get(source.id)
+    if not volume or not (excerpt := volume.excerpt(1 if number is None else number)):
+        raise Http404("There is no such passage.")
+    return source, volume, excerpt
+
+
+def _quote(state: State, turn: str, label: str) -> str:
+    check = state.get(Checks).done.get(turn)
+    citations = (c for statement in (check.statements if check else ()) for c in statement.citations)
+    return next((c.quote for c in citations if c.quote and c.passage == label), "")
+
+
+@require_GET
+def passage(request: HttpRequest, session_id: UUID, label: str) -> HttpResponse:
+    session = visible_session_or_404(signed_in(request), session_id)
+    try:
+        source, volume, excerpt = _passage(session, label)
+    except Http404:
+        return render(request, "features/evidence/no_passage.html", {"label": label})
+    turn = request.GET.get("turn", "")
+    quote = request.GET.get("quote") or _quote(log.current_state(session), turn, excerpt.id)
+    text, spans = volume.text.document.text, volume.text.passages
+    shown = volume.around(excerpt.number, _AROUND)
+    start, end = spans[shown[0] - 1][0], spans[shown[-1] - 1][1]
+    cited = range(*spans[excerpt.number - 1])
+    found = find_quote(quote, text, cited.start) if quote else None
+    marked = range(*found) if found and found.start < end and found.end > start else range(0)
+    cuts = {start, end, cited.start, cited.stop, *((marked.start, marked.stop) if marked else ())}
+    context = {
+        "console_url": session.get_absolute_url(),
+        "source": source,
+        "excerpt": excerpt,
+        "quote": quote,
+        "quoted": bool(marked),
+        "pieces": [(text[a:b], a in cited, a in marked) for a, b in pairwise(sorted(cuts))],
+        "previous": shown[0] - 1,
+        "next": shown[-1] + 1 if shown[-1] < len(spans) else None,
+    }
+    return render(request, "features/evidence/passage.html", context)
+
+
+@require_GET
+def results(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    user = signed_in(request)
+    session, moment = visible_session_or_404(user, session_id), query_number(request, "at")
+    state, query = log.state_at(session, moment), request.GET.get("q", "").strip()[:_QUERY_LENGTH]
+    context = {
+        "console_url": session.get_absolute_url(),
+        "state": state,
+        "query": query,
+        "results": search_in(state, StoredBlobs(session.pk), query, _RESULTS) if query else [],
+        "can_moderate": not moment and may(user, "moderate", session),
+    }
+    return render(request, "features/evidence/results.html", context)
+
+
+@require_GET
+@router.get("/sessions/{session_id}/evidence/{source_id}/file")
+def download(request: HttpRequest, session_id: str, source_id: str) -> HttpResponse:
+    """The file as it was given. It is never shown in place, since it may be a page of script."""
+    session = visible_session_or_404(signed_in(request), session_id)
+    source = _source(log.current_state(session), source_id)
+    return HttpResponse(
+        StoredBlobs(session.pk).get(source.file or ""),
+        content_type="application/octet-stream",
+        headers={"Content-Disposition": content_disposition_header(True, source.name)},
+    )
+
+
+def _passage_object(excerpt: Excerpt) -> dict[str, Any]:
+    return {"id": excerpt.id, **excerpt.model_dump(exclude={"number"})}
+
+
+@router.get("/sessions/{session_id}/evidence")
+def search_evidence(
+    request: HttpRequest,
+    session_id: str,
+    q: Annotated[str, Field(min_length=1, max_length=_QUERY_LENGTH)],
+    limit: Annotated[int, Field(ge=1, le=100)] = _RESULTS,
+) -> dict[str, Any]:
+    """The passages that match best."""
+    session = visible_session_or_404(signed_in(request), session_id)
+    found = search_in(log.current_state(session), StoredBlobs(session.pk), q, limit)
+    return {"items": list(map(_passage_object, found)), "next": None}
+
+
+@router.get("/sessions/{session_id}/evidence/{label}")
+def get_passage(request: HttpRequest, session_id: str, label: str) -> dict[str, Any]:
+    session = visible_session_or_404(signed_in(request), session_id)
+    return _passage_object(_passage(session, label)[2])
+
+
+@router.post("/sessions/{session_id}/evidence", response=schemas.SessionObject)
+def upload_evidence(request: HttpRequest, session_id: str) -> dict[str, Any]:
+    """A multipart form with one or more files named `evidence`."""
+    user = signed_in(request)
+    session = visible_session_or_404(user, session_id)
+    if not (files := uploads(request, "evidence")):
+        raise Invalid("send one or more files, as a multipart form", ("evidence",))
+    command = parse(AddEvidence, {"evidence": files})
+    return session_object(session, submit(session.pk, command, actor=user))
