@@ -100,6 +100,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "moderator.sessions.templatetags.console",
+                "moderator.sessions.templatetags.evidence",
             ],
         },
     }

@@ -58,7 +58,10 @@ _CLEANER = nh3.Cleaner(
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
-    set_tag_attribute_values={"a": {"target": "_blank"}, "button": {"type": "button", "class": "cite"}},
+    set_tag_attribute_values={
+        "a": {"target": "_blank"},
+        "button": {"type": "button", "class": "cite"},
+    },
 )
 
 _BRACKETED = re.compile(rf"\\\((.{{1,{_MAX_FORMULA}}}?)\\\)|\\\[(.{{1,{_MAX_FORMULA}}}?)\\\]", re.S)

@@ -105,6 +105,8 @@ class Seats:
         fields = call.form["properties"]
         if "lesson" in fields:
             return json.dumps({"lesson": "Cost it first.", "general": "Use base rates."})
+        if "query" in fields:
+            return json.dumps({"query": "tunnel overran"})
         if "answer" not in fields:
             return rating(call.form, self.marks)
         if "turn" in fields:

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
+from moot.manuscripts.quotes import find_quote
 from ninja import Router
 from pydantic import Field
 
@@ -22,13 +23,14 @@ from moderator.sessions.submit import submit
 from moot.core.errors import Invalid
 from moot.core.state import State
 from moot.core.values import parse
+from moot.core.words import terms
 from moot.features.evidence.citations import Checks
 from moot.features.evidence.claims import labels_in
 from moot.features.evidence.excerpts import Excerpt
 from moot.features.evidence.sources import AddEvidence, Source, evidence, sources
-from moot.manuscripts.quotes import find_quote
 from moot.retrieval.corpus import Volume
 from moot.runners.evidence import corpus_of, search_in
+from moot.search import MAX_QUERY, Query
 
 _RESULTS = 10
 _QUERY_LENGTH = 300
@@ -56,7 +58,9 @@ def _passage(session: Session, label: str) -> tuple[Source, Volume, Excerpt]:
 
 def _quote(state: State, turn: str, label: str) -> str:
     check = state.get(Checks).done.get(turn)
-    citations = (c for statement in (check.statements if check else ()) for c in statement.citations)
+    citations = (
+        c for statement in (check.statements if check else ()) for c in statement.citations
+    )
     return next((c.quote for c in citations if c.quote and c.passage == label), "")
 
 
@@ -94,11 +98,13 @@ def results(request: HttpRequest, session_id: UUID) -> HttpResponse:
     user = signed_in(request)
     session, moment = visible_session_or_404(user, session_id), query_number(request, "at")
     state, query = log.state_at(session, moment), request.GET.get("q", "").strip()[:_QUERY_LENGTH]
+    found = search_in(state, StoredBlobs(session.pk), query, _RESULTS) if query else []
+    words = Query(" ".join(w for w in query.split() if terms(w) or not w.isalpha())[:MAX_QUERY])
     context = {
         "console_url": session.get_absolute_url(),
         "state": state,
         "query": query,
-        "results": search_in(state, StoredBlobs(session.pk), query, _RESULTS) if query else [],
+        "results": [(each, words.excerpt(" ".join(each.text.split()))) for each in found],
         "can_moderate": not moment and may(user, "moderate", session),
     }
     return render(request, "features/evidence/results.html", context)
