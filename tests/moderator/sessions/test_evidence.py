@@ -56,7 +56,7 @@ def test_an_outsider_finds_nothing(owner, outsider, session, root):
 def test_a_fork_and_an_import_keep_the_evidence_after_the_original_is_deleted(owner, session):
     path = f"/api/sessions/{session.pk}"
     exported = owner.get(f"/sessions/{session.pk}/export.json").content
-    fork = owner.post(f"{path}/fork", {"round": 1}, "application/json").json()["id"]
+    fork = owner.post(f"{path}/forks", {"round": 1}, "application/json").json()["id"]
     owner.delete(path)
     assert not Blob.objects.filter(session=session.pk)
 
