@@ -11,12 +11,15 @@ from moderator.sessions import log
 from moderator.sessions.models import Session
 from moderator.sessions.scene import scene
 
-_SHEETS = "base pages console transcript instruments plan evidence trace report".split()  # noqa: SIM905
+_FIRST = ("base", "pages", "console", "transcript")  # The others build on these.
+_LEFT_OUT = ("history", "library", "replay")
 
 
 def report(session: Session) -> str:
     state, folder = log.current_state(session), Path(settings.STATICFILES_DIRS[0], "css")
-    styles = "\n".join((folder / f"{name}.css").read_text("utf-8") for name in _SHEETS)
+    others = {file.stem for file in folder.glob("*.css")} - {*_FIRST, *_LEFT_OUT, "report"}
+    sheets = [*_FIRST, *sorted(others), "report"]
+    styles = "\n".join((folder / f"{name}.css").read_text("utf-8") for name in sheets)
     context = scene(session, state, viewer="")
     context |= {"in_a_file": True, "styles": mark_safe(styles), "trace": trace(state)}
     return render_to_string("history/report.html", context)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
-from tests.support.documents import pdf
 
 from tests.support.debates import OPTIONS, Seats
+from tests.support.documents import pdf
 from tests.support.evidence import TUNNEL, long_file
 
 PAGES = ["The route follows the river.", "The line will cost 412 million in all."]

@@ -8,7 +8,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
-from moot.manuscripts.quotes import find_quote
 from ninja import Router
 from pydantic import Field
 
@@ -28,6 +27,7 @@ from moot.features.evidence.citations import Checks
 from moot.features.evidence.claims import labels_in
 from moot.features.evidence.excerpts import Excerpt
 from moot.features.evidence.sources import AddEvidence, Source, evidence, sources
+from moot.manuscripts.quotes import find_quote
 from moot.retrieval.corpus import Volume
 from moot.runners.evidence import corpus_of, search_in
 from moot.search import MAX_QUERY, Query

@@ -10,7 +10,9 @@ from moderator.config.api import api
 from moderator.config.urls import urlpatterns
 
 OPEN = {"healthz", "api/", "^api/", "sign-in", "enter", "pair"}
-PAGES = [str(route.pattern) for route in urlpatterns if str(route.pattern) not in OPEN]
+PAGES = [str(route.pattern) for route in urlpatterns if str(route.pattern) not in {"", *OPEN}] + [
+    ""
+]
 ROUTES = [
     (method, path)
     for path, methods in api.get_openapi_schema()["paths"].items()
@@ -20,8 +22,9 @@ ROUTES = [
 
 def filled(route, session):
     values = {"session_id": str(session.pk), "kind": "json", "name": "rename", "turn_id": "t1"}
-    values |= {"code_id": "1", "device_id": "1", "lesson_id": "1", "other_id": str(session.pk)}
-    return "/" + re.sub(r"<\w+:(\w+)>|{(\w+)}", lambda m: values[m[1] or m[2]], route.lstrip("/"))
+    values |= {"other_id": str(session.pk), "label": "S1.1", "source_id": "S1"}
+    named = r"<\w+:(\w+)>|{(\w+)}"
+    return "/" + re.sub(named, lambda m: values.get(m[1] or m[2], "1"), route.lstrip("/"))
 
 
 @pytest.mark.parametrize("route", PAGES)

@@ -2,10 +2,10 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from tests.support.documents import pdf
 
 from moderator.history.imports import import_session
 from moderator.sessions.models import Blob, Session
+from tests.support.documents import pdf
 from tests.support.evidence import REPORT, file
 from tests.support.jobs import run_jobs
 

@@ -16,12 +16,11 @@ _QUOTATION = re.compile(
     r"|(?<!\w)['‘]((?:[^'‘’\n]|(?<=\w)['’](?=\w)){8,2000})['’](?=[.,]? ?[\[(]S\d)"
 )
 _BLOCK = re.compile(r"^> ?(?![\"“])([^\n]+?)\s*(?:[-—–]\s*)?(?=[\[(]S\d)", re.MULTILINE)
-_STAND_IN = re.compile("\ue000([\ue100-\uf8ff])\ue001")
-_TRAILING = re.compile(r"([.!?。])\s*((?:\ue000.\ue001 ?)+)")
+_STAND_IN = re.compile("\ue000M(\\d+)\ue001")
+_TRAILING = re.compile(r"([.!?。]) ?((?:\ue000M\d+\ue001 ?)+)")
 _FIGURE = re.compile(r"(?<![A-Za-z\d.])\d{1,3}(?:,\d{3})+(?:\.\d+)?|(?<![A-Za-z\d.])\d+(?:\.\d+)?")
 _NOT_FIGURES = re.compile(r"(?i)\b(?:round|point|step|option|page|p\.) ?\d+|\bS\d+\.\d+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_MOST_MARKS = 2_000
 _LONG_WORDS = 4
 
 
@@ -62,13 +61,11 @@ def checkable(text: str) -> Iterator[Sentence]:
     marks: list[re.Match[str]] = []
 
     def set_aside(match: re.Match[str]) -> str:
-        if len(marks) >= _MOST_MARKS:
-            return match[0]
         marks.append(match)
-        return f"\ue000{chr(0xE100 + len(marks) - 1)}\ue001"
+        return f"\ue000M{len(marks) - 1}\ue001"
 
     def cited(stand_in: re.Match[str]) -> bool:
-        return marks[ord(stand_in[1]) - 0xE100].re is CITATION
+        return marks[int(stand_in[1])].re is CITATION
 
     def before_the_stop(match: re.Match[str]) -> str:
         moved = all(map(cited, _STAND_IN.finditer(match[2])))
@@ -76,14 +73,14 @@ def checkable(text: str) -> Iterator[Sentence]:
 
     text = _BLOCK.sub(r"“\1” ", re.sub("[\ue000\ue001]", "", text))
     text = CITATION.sub(set_aside, _QUOTATION.sub(set_aside, text))
-    for line in sentences(_TRAILING.sub(before_the_stop, text).replace("\ue001.", "\ue001\ue001.")):
-        sentence = _read(line.replace("\ue001\ue001", "\ue001"), marks)
+    for line in sentences(_TRAILING.sub(before_the_stop, text)):
+        sentence = _read(line, marks)
         if sentence.labels or sentence.quotations or sentence.figures:
             yield sentence
 
 
 def _read(line: str, marks: list[re.Match[str]]) -> Sentence:
-    places = [(place, marks[ord(place[1]) - 0xE100]) for place in _STAND_IN.finditer(line)]
+    places = [(place, marks[int(place[1])]) for place in _STAND_IN.finditer(line)]
     citations = [(place, labels_in(mark[0])) for place, mark in places if mark.re is CITATION]
     labels = [label for _, cited in citations for label in cited]
     quotations = []
@@ -91,11 +88,7 @@ def _read(line: str, marks: list[re.Match[str]]) -> Sentence:
         if mark.re is CITATION:
             continue
         words = next(filter(None, mark.groups()))
-        inside = tuple(
-            label
-            for each in CITATION.findall(words)
-            for label in labels_in(f"S{each[0]}.{each[1]}".rstrip("."))
-        )
+        inside = labels_in(" ".join(each[0] for each in CITATION.finditer(words)))
         words = CITATION.sub("", words).strip()
         after = next(((p, cited) for p, cited in citations if p.start() >= place.end()), None)
         attached = bool(
@@ -105,6 +98,6 @@ def _read(line: str, marks: list[re.Match[str]]) -> Sentence:
         if attached or len(words.split()) + len(_UNSPACED.findall(words)) // 2 >= _LONG_WORDS:
             own = inside or (after[1] if after and attached else tuple(labels))
             quotations.append(Quotation(words, own, attached))
-    whole = _STAND_IN.sub(lambda place: marks[ord(place[1]) - 0xE100][0], line)
+    whole = _STAND_IN.sub(lambda place: marks[int(place[1])][0], line)
     figures = figures_in(_STAND_IN.sub(" ", line))
     return Sentence(whole, tuple(dict.fromkeys(labels)), tuple(quotations), figures)

@@ -3,7 +3,6 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.support.manuscript import manuscript
 
 from moot.catalog import ENGINE
 from moot.features.evidence.claims import checkable
@@ -11,6 +10,7 @@ from moot.features.evidence.sources import evidence
 from moot.retrieval.checking import Checker
 from moot.runners.evidence import corpus_of
 from tests.support.evidence import Hearing, file, long_file
+from tests.support.manuscript import manuscript
 
 FALSE = 'The study says "the line pays for itself within ten years" [S1.1].'
 
