@@ -53,7 +53,7 @@ _CLEANER = nh3.Cleaner(
         **dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES),
     },
     attribute_filter=lambda tag, name, value: (
-        None if name == "class" and not value.startswith("code-") else value
+        None if name == "class" and not value.startswith(("code-", "cite")) else value
     ),
     url_schemes={"http", "https", "mailto"},
     url_relative="deny",

@@ -131,11 +131,13 @@ def _passage_object(excerpt: Excerpt) -> dict[str, Any]:
 def search_evidence(
     request: HttpRequest,
     session_id: str,
-    q: Annotated[str, Field(min_length=1, max_length=_QUERY_LENGTH)],
+    q: Annotated[str, Field(max_length=_QUERY_LENGTH)] = "",
     limit: Annotated[int, Field(ge=1, le=100)] = _RESULTS,
 ) -> dict[str, Any]:
     """The passages that match best."""
     session = visible_session_or_404(signed_in(request), session_id)
+    if not q.strip():
+        raise Invalid("give the words to look for", ("q",))
     found = search_in(log.current_state(session), StoredBlobs(session.pk), q, limit)
     return {"items": list(map(_passage_object, found)), "next": None}
 
