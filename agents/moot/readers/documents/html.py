@@ -127,7 +127,7 @@ class _Reader:
             case "table" if not element.xpath(".//table | .//h1 | .//h2") and _is_a_grid(element):
                 self.writer.add(" ".join(map(_flat, element.iterfind("caption"))))
                 self.writer.add(pipe_table(_rows(element)))
-            case "figure" if element.xpath("figcaption and .//img and not(.//table)"):
+            case "figure" if element.xpath("figcaption and not(.//table | .//pre | .//blockquote)"):
                 caption = _flat(element.xpath("figcaption")[0])
                 self.writer.add_figure(self.writer.add(caption), caption)
                 etree.strip_elements(element, "figcaption", "img", with_tail=False)

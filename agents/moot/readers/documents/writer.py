@@ -23,6 +23,7 @@ _CAPTION = re.compile(
     r"(?i:fig(?:ure|ura)?|abb(?:ildung)?|exhibit|chart|рис(?:унок)?|[图圖図]|그림)\.?\s*"
     r"[A-Z]?\d++(?:[.\-–]\d+)*+[a-z]?(?:\s*[.:：|—–-]|\s+[^\sa-zа-я(,]|$)"
 )
+_LISTED = re.compile(r"(?:\||\. ?\. ?\.) ?\d+$")  # with its page, in a list of figures
 
 
 def tidy(text: str) -> str:
@@ -31,7 +32,7 @@ def tidy(text: str) -> str:
 
 
 def is_caption(text: str) -> bool:
-    return bool(_CAPTION.match(text)) and "...." not in text.replace(" ", "")
+    return bool(_CAPTION.match(text)) and not _LISTED.search(text[-20:])
 
 
 def heading(at: int, level: int, title: str) -> Heading:

@@ -1,5 +1,6 @@
 """A PDF's text, page by page, with its headings and figures."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -25,6 +26,7 @@ MAX_PAGES = 5000
 
 _STAMP = 40  # A scanner may add this many characters to a page.
 _LOGO = 3  # A picture in the same place on more pages than this is no figure.
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u06d3]{3}")
 _FAULTS = {
     "scanned": "scanned, with no text layer",
     "garbled": "in a font that does not say what its letters are",
@@ -53,9 +55,13 @@ def read_pdf(data: bytes) -> Writer:
         sheets = [_survey(pdf, number) for number in range(len(pdf))]
         _refuse_if_unreadable(sheets)
         writer = _Typist(pdf, sheets).write()
+        if pdf.get_formtype():
+            writer.warn("What was typed into its form fields was not read. Print it to PDF first.")
     for fault, problem in _FAULTS.items():
         if numbers := [n for n, sheet in enumerate(sheets, 1) if sheet.fault == fault]:
             writer.warn(f"{_named(numbers)} {problem}, and could not be read.")
+    if any(_RIGHT_TO_LEFT.search(line.text) for sheet in sheets for line in sheet.lines):
+        writer.warn("It has right-to-left text, which may be out of order. A DOCX reads better.")
     if b"%%EOF" not in data[-2048:]:
         writer.warn("The file seems to have been cut short, so its end may be missing.")
     return writer

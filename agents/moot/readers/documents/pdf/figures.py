@@ -83,7 +83,7 @@ def photograph(page: pdfium.PdfPage, area: Box) -> "Image | None":
     margins = (area.left, height - area.bottom, width - area.right, area.top)
     scale = min(_SCALE, LONGEST_SIDE / (max(area.width, area.height) + 8))
     try:
-        image: Image = page.render(scale, crop=[max(each - 4, 0) for each in margins]).to_pil()
+        image: Image = page.render(scale, crop=[max(each - 2, 0) for each in margins]).to_pil()
     except (pdfium.PdfiumError, ValueError):
         return None
     return image

@@ -86,7 +86,8 @@ def _stands_out(paragraph: Paragraph, body: float) -> bool:
         return False
     if is_caption(text) or text.startswith(("- ", "Table ")) or text[-1] in ".,;。":
         return False
-    if CELL in text and not _NUMBERED.match(text.replace(CELL, " ", 1)):
+    *cells, _ = text.split(CELL)
+    if cells[1:] or (cells and not _LABEL.fullmatch(_key(cells[0]))):  # A gap may follow a number.
         return False
     bold = all(line.bold for line in paragraph.lines) and paragraph.size >= 0.98 * body
     return (bold and text[-1] != ":") or paragraph.size >= _LARGER * body

@@ -15,9 +15,11 @@ from moot.readers.documents.writer import tidy
 
 CELL = " | "
 
-_HYPHEN = "\2"  # PDFium's mark for a hyphen at the end of a line
+# PDFium has a mark of its own for the usual hyphen at the end of a line.
+_HYPHEN = re.compile(r"(?:\x02|(?<=[^\W\d])[\xad\u2010])$")
 _LINE = re.compile(r"[^\s\0](?:[^\r\n\x02]*[^\s\0\x02])?\x02?")
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
+_LEADER = re.compile(r"(?<=[^ .])(?: ?\.){5,} ?(?=[^ .])")  # the dots in a table of contents
 _RAISED = re.compile(r"(?<=\d)[-−]?\d+\b")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|bx\d", re.IGNORECASE)
 # Ligatures, Arabic's shaped letters, and radicals that stand in for Chinese characters.
@@ -113,8 +115,9 @@ class Page:
         words = text[start:end]
         for at in sorted(marks, reverse=True):
             words = words[: at - start] + marks[at] + words[at - start :]
-        bold = all(map(self._is_bold, sampled))
-        return Line(_readable(words), box, round(size, 1), bold, words.endswith(_HYPHEN))
+        bold, hyphenated = all(map(self._is_bold, sampled)), bool(_HYPHEN.search(words[-2:]))
+        words = _readable(words[:-1] if hyphenated else words)
+        return Line(words, box, round(size, 1), bold, hyphenated)
 
     @staticmethod
     def _sparse(box: Box, characters: int, size: float) -> bool:
@@ -180,7 +183,7 @@ def _readable(words: str) -> str:
         words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         words = _SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), words)
         words = re.sub("^[\uf0a7\uf0b7]", "•", words)  # Word's bullets
-    return tidy(words)
+    return _LEADER.sub(CELL, tidy(words))
 
 
 def _runs_on(line: Line, piece: Line) -> bool:
@@ -194,6 +197,7 @@ def _extend(line: Line, piece: Line) -> None:
     joint = " " * (piece.box.left - line.box.right > line.size / 6)
     if not joint and piece.size < 0.9 * line.size and line.text[-1].isdigit():
         joint = "^"
+    joint = "-" if line.hyphenated else joint
     if len(piece.text) > len(line.text):
         line.size, line.bold = piece.size, piece.bold
     line.text, line.box = line.text + joint + piece.text, line.box | piece.box

@@ -17,6 +17,7 @@ _BULLET = re.compile(r"[•◦▪■‣●○]\s*")
 _ITEM = re.compile(rf"{_BULLET.pattern}|(?:[-–*]|\(?(?:\d{{1,2}}|[a-z])[.)]|\[\d+\])\s")
 _UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_JOINED = ("well", "self", "non", "long", "short", "high", "low", "half", "cross", "one", "two")
 _NEIGHBOURS = 4
 
 
@@ -95,7 +96,9 @@ class Joiner:
             return None
         if pitch < -1:  # at the top of the next column
             return self._between(last, line) if _goes_on(paragraph, line) else None
-        if pitch > 1.2 * self._pitch + 0.05:
+        # A superscript or a formula can push two lines of a sentence apart.
+        slack = 0.6 if paragraph.full and not ended and line.text[0].islower() else 0.05
+        if pitch > 1.2 * self._pitch + slack:
             return None
         indented = line.box.left > last.box.left + 0.8 * line.size
         if ended and (not paragraph.full or (indented and not _ITEM.match(last.text))):
@@ -121,7 +124,7 @@ class Joiner:
             return True
         if head[0] + tail[0] in self._words:
             return False
-        if f"{head[0]}-{tail[0]}" in self._words or "-" in head[0] + tail[0]:
+        if f"{head[0]}-{tail[0]}" in self._words or "-" in head[0] + tail[0] or head[0] in _JOINED:
             return True
         return all(len(part) > 3 and part in self._words for part in (head[0], tail[0]))
 
