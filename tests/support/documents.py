@@ -42,7 +42,7 @@ def typeset(page):
                 drawn.append(text(72, y, line, size * scale, bold=size > 10))
                 y -= 1.3 * size * scale
         y -= 13 * scale
-    return "\n".join(drawn)
+    return "".join(drawn)
 
 
 def _wrapped(block):
@@ -56,19 +56,19 @@ def text(x, y, words, size=10, bold=False):
         font, codes = "Bold" if bold else "Plain", words.encode("cp1252")
     except UnicodeEncodeError:
         font, codes = "Any", words.encode("utf-16-be")
-    return f"BT /{font} {size:.2f} Tf {x} {y:.2f} Td <{codes.hex()}> Tj ET"
+    return f"BT /{font} {size:.2f} Tf {x} {y:.2f} Td <{codes.hex()}> Tj ET\n"
 
 
 def picture(x, y, width, height):
     """A red one."""
-    return f"q {width} 0 0 {height} {x} {y:.2f} cm /Picture Do Q"
+    return f"q {width} 0 0 {height} {x} {y:.2f} cm /Picture Do Q\n"
 
 
 def chart(x, y, width, height):
     """Four blue bars."""
     step = width / 4
     bars = (f"{x + n * step} {y:.2f} {step - 8} {height * (n + 1) / 4} re f" for n in range(4))
-    return f"q 0 0 1 rg {' '.join(bars)} Q"
+    return f"q 0 0 1 rg {' '.join(bars)} Q\n"
 
 
 def drawn_pdf(pages, *, outline=(), locked=False, page_keys=""):

@@ -13,28 +13,30 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-# What may be guessed, and its usual name. Where two fit equally well, the earlier is taken.
-_LEGACY = {f"cp{page}": f"Windows-{page}" for page in (1252, 1250, 1251, *range(1253, 1259))} | {
+# What may be guessed, and its usual name.
+_LEGACY = {f"cp{page}": f"Windows-{page}" for page in (874, *range(1250, 1259))} | {
     "gb18030": "GB18030",
-    "cp950": "Big5",
+    "big5hkscs": "Big5",
     "cp932": "Shift-JIS",
-    "euc_jp": "EUC-JP",
+    "euc_jis_2004": "EUC-JP",
     "cp949": "EUC-KR",
-    "cp874": "Windows-874",
-    "koi8_r": "KOI8-R",
-    "utf_16_le": "UTF-16",
-    "utf_16_be": "UTF-16",
+    "koi8-r": "KOI8-R",
+    "utf-16-le": "UTF-16",
+    "utf-16-be": "UTF-16",
 }
 # As in a browser, a label stands for the larger set that pages with that label really use.
 _MEANT = {
     "iso8859-1": "cp1252",
     "gb2312": "gb18030",
     "gbk": "gb18030",
-    "big5": "cp950",
+    "big5": "big5hkscs",
     "shift_jis": "cp932",
+    "euc_jp": "euc_jis_2004",
     "euc_kr": "cp949",
 }
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+_LONG_AND_PLAIN = re.compile(rb"(?<=[\t-~]{20})[\t-~]+(?=[\t-~]{20})")
+_CONFIDENT = 0.05
 _SAMPLED = 200_000
 
 
@@ -87,17 +89,16 @@ def _as_unicode(data: bytes) -> Decoded | None:
     encoding = _unicode_form(data)
     if encoding == "utf-8-sig" and not data.startswith(codecs.BOM_UTF8):
         encoding = "utf-8"
+        if data.rstrip(b"\0").count(0, 0, _SAMPLED) > 1 + min(len(data), _SAMPLED) / 50:
+            return None  # UTF-16 without its mark can pass for ASCII.
     with suppress(UnicodeDecodeError):
         return Decoded(data.decode(encoding), encoding)
     text = data.decode(encoding, "replace")
     damaged = text.count("\ufffd")
     sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    if encoding in ("utf-8-sig", "utf-16", "utf-32") or (
-        encoding == "utf-8" and sound > 3 * damaged
-    ):
-        line = text.count("\n", 0, text.find("\ufffd")) + 1
-        warning = f"Some characters are damaged, the first on line {line}. They are shown as �."
-        return Decoded(text, encoding, (warning,))
+    marked = encoding in ("utf-8-sig", "utf-16", "utf-32")
+    if marked or (encoding == "utf-8" and sound > 3 * damaged):
+        return Decoded(text, encoding, _damage(text))
     return None
 
 
@@ -105,22 +106,34 @@ def _as_declared(data: bytes, label: str | None) -> Decoded | None:
     with suppress(LookupError, ValueError):
         encoding = codecs.lookup(label or "").name
         encoding = _MEANT.get(encoding, encoding)
-        if encoding.replace("-", "_") in _LEGACY or encoding.startswith("iso8859"):
+        if encoding in _LEGACY or encoding.startswith("iso8859"):
             return Decoded(data.decode(encoding), encoding)
     return None
 
 
 def _as_guessed(data: bytes) -> Decoded | None:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    if not (best := from_bytes(data, cp_isolation=list(_LEGACY)).best()):
+    sample = _LONG_AND_PLAIN.sub(b" ", data)[:_SAMPLED]  # It would drown a few foreign words.
+    guess = chardet.detect(sample, include_encodings=_LEGACY, compat_names=False)
+    if not guess["encoding"]:
         return None
-    encoding = next(name for name in _LEGACY if name in best.could_be_from_charset)
+    doubtful = guess["confidence"] < _CONFIDENT and not _has_run_of_high_bytes(sample)
+    if (encoding := "cp1252" if doubtful else codecs.lookup(guess["encoding"]).name) not in _LEGACY:
+        return None
+    text = data.decode(encoding, "replace")
     warning = (
         f"It is not UTF-8, and was read as {_LEGACY[encoding]}. "
         "If letters look wrong, save it as UTF-8 and add it again."
     )
-    return Decoded(data.decode(encoding), encoding, (warning,))
+    return Decoded(text, encoding, (warning, *_damage(text)))
+
+
+def _damage(text: str) -> tuple[str, ...]:
+    if (first := text.find("\ufffd")) < 0:
+        return ()
+    line = text.count("\n", 0, first) + 1
+    return (f"Some characters are damaged, the first on line {line}. They are shown as \ufffd.",)
 
 
 def _has_run_of_high_bytes(data: bytes) -> bool:

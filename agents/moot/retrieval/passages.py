@@ -14,7 +14,10 @@ _DENSE = 0.4  # of that, in a script where each character says about as much as 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _VISIBLE = re.compile(r"\S")
 _PARAGRAPH = re.compile(r"\n[^\S\n]*\n")
-_SENTENCE = re.compile(r"[^\s.]{2}[.!?][\"'”’)\]]*\s(?![a-z])|[。！？।؟][”’」』）]*")
+_SENTENCE = re.compile(
+    r"[.!?](?<=[^\s.]{2}.)(?<!\b(?:Mr|Ms|Dr|St|vs|Eq|No|pp)\.)(?<!\bFig\.)[\"'”’)\]]*\s(?![a-z])"
+    r"|[。！？।؟][”’」』）]*"
+)
 _LINE = re.compile(r"\n")
 _CLAUSE = re.compile(r"[;:,]\s|[；，、]")
 _WORD = re.compile(r"\s")

@@ -10,14 +10,15 @@ from moot.core.errors import Invalid
 from moot.readers.documents import refusals
 from moot.readers.documents.writer import Writer, pipe_table, tidy
 
+_ANY = "//*[not(self::html or self::body)]"  # A page may hide all of itself while it loads.
 _UNSEEN = (
     "//script | //style | //template | //svg | //iframe | //object | //dialog | //button | //select"
-    " | //body//*[@hidden and @hidden != 'until-found' or @aria-hidden = 'true']"
+    f" | {_ANY}[@hidden and @hidden != 'until-found' or @aria-hidden = 'true']"
 )
 _FURNITURE = (
     "//nav | //noscript | //*[self::header or self::footer or self::aside]"
     "[not(ancestor::article or ancestor::main or ancestor::section)][not(.//h1)]"
-    " | //body//*[@role = 'navigation' or @role = 'banner' or @role = 'contentinfo'"
+    f" | {_ANY}[@role = 'navigation' or @role = 'banner' or @role = 'contentinfo'"
     " or @role = 'search' or @role = 'dialog']"
 )
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -57,9 +58,9 @@ def read_html(data: bytes) -> Writer:
 
 
 def _strip(page: HtmlElement) -> None:
-    styled = (each for each in page.xpath("//body//*[@style]") if _HIDING.search(each.get("style")))
+    styled = (each for each in page.xpath(f"{_ANY}[@style]") if _HIDING.search(each.get("style")))
     hidden = [each for each in styled if each.find(".//math") is None]  # kept for screen readers
-    for element in [*page.xpath(f"{_UNSEEN} | {_FURNITURE} | //head"), *hidden]:
+    for element in [*page.xpath(f"{_UNSEEN} | {_FURNITURE} | //title"), *hidden]:
         if element.getparent() is not None:
             element.drop_tree()
 

@@ -16,7 +16,7 @@ from moot.readers.documents.writer import tidy
 CELL = " | "
 
 # PDFium has a mark of its own for the usual hyphen at the end of a line.
-_HYPHEN = re.compile(r"(?:\x02|(?<=[^\W\d])[\xad\u2010])$")
+_HYPHEN = re.compile(r"(?:\x02|(?<=[^\W\d])[-\xad\u2010])$")
 _LINE = re.compile(r"[^\s\0](?:[^\r\n\x02]*[^\s\0\x02])?\x02?")
 _GAP = re.compile(r"(?<=\S) +(?=\S)")
 _LEADER = re.compile(r"(?<=[^ .])(?: ?\.){5,} ?(?=[^ .])")  # the dots in a table of contents

@@ -51,8 +51,8 @@ class Joiner:
     def __init__(self, pages: Sequence[list[Line]]) -> None:
         self._words: set[str] = set()
         pitches: Counter[float] = Counter()
+        broken = False
         for lines in pages:
-            broken = False
             for line in lines:
                 words = _WORD.findall(line.text.lower())
                 self._words.update(words[broken : len(words) - line.hyphenated])
