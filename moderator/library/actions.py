@@ -39,7 +39,7 @@ def own_lesson_or_404(user: User, lesson_id: int | str) -> Lesson:
 
 @transaction.atomic
 def write(user: User, new: NewLesson) -> Lesson:
-    _lock(user.pk)
+    lock(user.pk)
     if Lesson.objects.filter(owner=user, origin="written", text=new.text).exists():
         raise Conflict("You have already written this lesson.")
     lesson = Lesson(owner=user, origin="written", learnt_at=timezone.now())
@@ -49,7 +49,7 @@ def write(user: User, new: NewLesson) -> Lesson:
 
 @transaction.atomic
 def learn(owner: User, session: Session, event: LessonLearnt, at: datetime) -> None:
-    _lock(owner.pk)
+    lock(owner.pk)
     text, kept = _storable(event.text), Lesson.objects.filter(session=session)
     if event.origin == "outcome":
         for earlier in kept.filter(origin="outcome").exclude(text=text):
@@ -65,7 +65,7 @@ def learn(owner: User, session: Session, event: LessonLearnt, at: datetime) -> N
 @transaction.atomic
 def change(user: User, lesson_id: int | str, wanted: LessonChange) -> Lesson | None:
     """The lesson as it now is. None for a general lesson that was split."""
-    _lock(user.pk)
+    lock(user.pk)
     lesson = own_lesson_or_404(user, lesson_id)
     group, before = lesson.group, (lesson.text, lesson.active)
     words = general.vocabulary(lesson)
@@ -98,7 +98,7 @@ def change(user: User, lesson_id: int | str, wanted: LessonChange) -> Lesson | N
 @transaction.atomic
 def delete(user: User, lesson_id: int | str) -> None:
     """A general lesson takes its members with it, or they would be recalled again."""
-    _lock(user.pk)
+    lock(user.pk)
     lesson = own_lesson_or_404(user, lesson_id)
     lesson.members.all().delete()
     _erase(lesson)
@@ -108,7 +108,7 @@ def delete(user: User, lesson_id: int | str) -> None:
 def forget(session: Session) -> None:
     kept = Lesson.objects.filter(session=session)
     if first := kept.first():
-        _lock(first.owner_id)
+        lock(first.owner_id)
         while lesson := kept.first():
             _erase(lesson)
 
@@ -135,6 +135,6 @@ def _storable(text: str) -> str:
     return text.replace("\0", "").strip()[:MAX_LESSON]
 
 
-def _lock(user_id: int) -> None:
+def lock(user_id: int) -> None:
     """Two of a user's sessions can learn the same thing at the same moment."""
     User.objects.select_for_update(no_key=True).get(pk=user_id)

@@ -37,3 +37,45 @@ class Forecast(models.Model):
     confidence = models.FloatField()
     right = models.BooleanField()
     brier = models.FloatField()
+
+
+class Policy(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    name = models.TextField()
+    version = models.PositiveIntegerField()
+    rules = models.JSONField()
+    saved_at = models.DateTimeField()
+
+
+class EarlierPolicy(models.Model):
+    """A version that was replaced."""
+
+    policy = models.ForeignKey(Policy, on_delete=models.CASCADE, related_name="earlier")
+    name = models.TextField()
+    version = models.PositiveIntegerField()
+    rules = models.JSONField()
+    saved_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-version"]
+
+
+class Precedent(models.Model):
+    """A projection of the latest `CaseRuled` on one case."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
+    session = models.ForeignKey(Session, on_delete=models.CASCADE)
+    case = models.TextField()
+    policy = models.TextField()
+    version = models.PositiveIntegerField()
+    broken = models.JSONField()
+    kept = models.JSONField()
+    words = models.TextField()
+    reason = models.TextField()
+    ruled_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-ruled_at", "-pk"]
+
+    def get_absolute_url(self) -> str:
+        return f"{self.session.get_absolute_url()}#{self.case.partition('.')[0]}"

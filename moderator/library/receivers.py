@@ -7,7 +7,7 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from moderator.accounts.models import User
-from moderator.library import actions
+from moderator.library import actions, policies
 from moderator.library.recall import recall
 from moderator.library.track_record import keep_forecasts
 from moderator.sessions import signals
@@ -16,8 +16,10 @@ from moderator.sessions.models import Session
 from moot.catalog import ENGINE
 from moot.core.log import Event, Record
 from moot.core.spec import Spec
+from moot.core.state import State
 from moot.features.lessons import LessonLearnt, Lessons, LessonsRecalled
 from moot.features.outcomes import OutcomeRecorded
+from moot.features.policies.cases import CaseRuled, case_of
 
 
 @receiver(signals.opening)
@@ -29,13 +31,15 @@ def bring_lessons(spec: Spec, user: User, **_: Any) -> list[Event]:
 
 
 @receiver(signals.submitted)
-def keep_hindsight(session: Session, records: Sequence[Record], **_: Any) -> None:
+def keep_hindsight(session: Session, records: Sequence[Record], state: State, **_: Any) -> None:
     for record in records:
         match record.event:
             case LessonLearnt() as lesson if owner := owner_of(session):
                 actions.learn(owner, session, lesson, record.at)
             case OutcomeRecorded() as outcome if owner := owner_of(session):
                 keep_forecasts(owner, session, outcome)
+            case CaseRuled() as ruled if owner := owner_of(session):
+                policies.keep_precedent(owner, session, case_of(state, ruled.case), record.at)
 
 
 @receiver(pre_delete, sender=Session)
