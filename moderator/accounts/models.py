@@ -36,6 +36,20 @@ class Webhook(models.Model):
     encrypted_secret = models.TextField()
 
 
+class ToolServer(models.Model):
+    """An MCP server. Its command or address is encrypted with its secrets, as it may hold one."""
+
+    name = models.SlugField(max_length=24, unique=True)
+    encrypted_access = models.TextField()
+    tools = models.TextField(default="[]")  # JSON. PostgreSQL's jsonb would reorder a schema.
+
+
+class SearchEndpoint(models.Model):
+    """Where models with no web search of their own search. There is at most one."""
+
+    encrypted_url = models.TextField()
+
+
 class PhoneAccess(models.Model):
     """The network address that `moot serve` also listens on. There is at most one."""
 

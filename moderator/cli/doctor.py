@@ -5,9 +5,11 @@ from django.conf import settings
 
 from moderator.accounts.endpoints import directory
 from moderator.accounts.setup import check_all, describe_mode
+from moderator.accounts.toolbox import toolbox
 from moderator.cli.output import show
 from moderator.config import celery_app
 from moot.providers.directory import HOSTED_URLS, Checkup
+from moot.tools.toolbox import Server
 
 _LISTED = 8
 
@@ -24,6 +26,8 @@ def examine() -> bool:
         _finding(None, name, f"No key. Set {name.upper()}_API_KEY, or add one in Settings.")
     for checkup in check_all(providers):
         healthy &= _provider(checkup)
+    for server in toolbox().servers.values():
+        healthy &= _tool_server(server)
 
     if models := providers.defaults():
         show(f"\nNew debates use {' and '.join(models)}.")
@@ -46,6 +50,18 @@ def _provider(checkup: Checkup) -> bool:
         return optional
     more = f", and {len(ids) - _LISTED} more" if len(ids) > _LISTED else ""
     _finding(bool(ids) or None, name, ", ".join(ids[:_LISTED]) + more or "No model is there yet.")
+    return True
+
+
+def _tool_server(server: Server) -> bool:
+    from moot.tools.mcp_client import ServerError, list_tools
+
+    try:
+        count = len(list_tools(server))
+    except ServerError as error:
+        _finding(False, server.name, f"{error} {error.said}".strip())
+        return False
+    _finding(True, server.name, f"An MCP server, with {count} tool{'s' * (count != 1)}.")
     return True
 
 

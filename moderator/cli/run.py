@@ -26,6 +26,7 @@ from moot.core.errors import Conflict
 from moot.core.state import State
 from moot.features.decisions import Approve, pending
 from moot.features.pacing import Pause
+from moot.features.tools.running import TOOL_CALL
 from moot.providers import hub
 from moot.providers.base import ProviderError
 from moot.readers import session_file
@@ -89,7 +90,9 @@ def _follow(session: Session, user: User, printer: Printer | None, *, approve: b
             state = log.current_state(session)
             if printer:
                 printer.update(state)
-            if approve and (cards := pending(state)):
+            # Else a line in a document could have a seat change something with nobody looking.
+            cards = [card for card in pending(state) if card.subject != TOOL_CALL]
+            if approve and cards:
                 with suppress(Conflict):
                     submit(session.pk, Approve(decision=cards[0].id), actor=user)
             elif state.status != "running" and not ENGINE.steps(state):

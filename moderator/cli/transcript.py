@@ -10,6 +10,7 @@ from moot.core.state import State, Turn
 from moot.core.transcript import Round
 from moot.core.visibility import with_names
 from moot.features.decisions import Decision
+from moot.features.tools.telling import in_a_line
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan")
 _UNSURE = len("Speaker A")  # The end of a partial text may be half of an alias.
@@ -47,6 +48,7 @@ class Printer:
             index = state.seat(turn.seat).index
             show(f"\n{turn_heading(turn)}", f"bold {_COLOURS[index % len(_COLOURS)]}")
             self._written, self._delay = "", None
+        self._calls(turn)
         if turn.delay and turn.delay != self._delay:
             self._delay = turn.delay
             show(f"[{turn.delay} Trying again.]", "yellow")
@@ -55,12 +57,23 @@ class Printer:
             if text := with_names(state, partial)[:-_UNSURE]:
                 self._write(text)
             return False
+        if turn.status == "streaming":  # It is between two calls.
+            return False
         self._write(with_names(state, turn.text))
         show(end="\n" if self._written else "")
         if ending := turn_ending(turn):
             show(ending, "red" if turn.status == "failed" else "yellow")
         self._written = None
         return True
+
+    def _calls(self, turn: Turn) -> None:
+        for use in turn.uses:
+            key = f"{use.id} {use.status}"
+            if (use.settled or use.status == "waiting") and key not in self._printed:
+                self._printed.add(key)
+                show("\n" * bool(self._written) + f"[{in_a_line(use)}]", "dim")
+                if use.call_id is not None:  # What follows is a new reply.
+                    self._written = ""
 
     def _write(self, text: str) -> None:
         written = self._written or ""

@@ -1,8 +1,9 @@
 """The one write path, for pages, the API, the command line and workers alike."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import cast
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from moderator.accounts.endpoints import directory
 from moderator.accounts.models import User
+from moderator.accounts.toolbox import listings
 from moderator.sessions import jobs, log, signals
 from moderator.sessions.access import require
 from moderator.sessions.blobs import StoredBlobs
@@ -22,6 +24,7 @@ from moot.core.log import SYSTEM, Command, Event
 from moot.core.models import Profile
 from moot.core.spec import Spec
 from moot.core.state import State
+from moot.features.tools.offers import SetTools, Toolkit
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,13 @@ class Lineup:
 
     spec: Spec
     profiles: Mapping[str, Profile]
+    tools: Sequence[Event] = ()
 
 
 def line_up(spec: Spec) -> Lineup:
     providers = directory()
     spec = providers.cast(spec)
-    return Lineup(spec, providers.profiles(spec.model_names))
+    return Lineup(spec, providers.profiles(spec.model_names), listings(spec.tools))
 
 
 def profiles_for(command: Command) -> dict[str, Profile]:
@@ -45,13 +49,14 @@ def profiles_for(command: Command) -> dict[str, Profile]:
 
 def open_session(lineup: Lineup, *, actor: User) -> Session:
     brought = signals.opening.send(Session, spec=lineup.spec, user=actor)
+    recalled = [event for _, events in brought for event in cast("list[Event]", events)]
     change = ENGINE.open(
         lineup.spec,
         seed=secrets.randbits(32),
         profiles=lineup.profiles,
         actor=actor.username,
         now=timezone.now(),
-        known=[event for _, events in brought for event in cast("list[Event]", events)],
+        known=[*lineup.tools, *recalled],
     )
     return create(change, owner=actor)
 
@@ -90,14 +95,22 @@ def submit(
         session = Session.objects.select_for_update().get(pk=session_id)
         require(actor, command.permission, session)
         state = log.current_state(session)
-        name = actor.username if actor else SYSTEM
-        change = ENGINE.advance(state, command, actor=name, now=timezone.now(), profiles=profiles)
+        name, now = actor.username if actor else SYSTEM, timezone.now()
+        change = _with_tools_listed(state, command, now)
+        change += ENGINE.advance(change.state, command, actor=name, now=now, profiles=profiles)
         if change.records:
             _record(session, state, change)
             signals.submitted.send(
                 Session, session=session, records=change.records, state=change.state
             )
     return change.state
+
+
+def _with_tools_listed(state: State, command: Command, now: datetime) -> Change:
+    """The engine cannot read Settings, so it is told what the tools that a command names are."""
+    listed = listings(command.tools) if isinstance(command, SetTools) else []
+    news = [each for each in listed if state.get(Toolkit).listed.get(each.name) != each.tools]
+    return ENGINE.record(state, news, actor=SYSTEM, now=now) if news else Change(state)
 
 
 @transaction.atomic

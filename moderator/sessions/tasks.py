@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import connection
 
 from moderator.accounts.endpoints import directory
+from moderator.accounts.toolbox import toolbox
 from moderator.accounts.webhook import webhook
 from moderator.sessions import jobs, log
 from moderator.sessions.blobs import StoredBlobs
@@ -50,6 +51,7 @@ def _run(job: Job, hangup: Hangup) -> None:
         session=str(job.session_id),
         webhook=webhook(),
         blobs=StoredBlobs(job.session_id),
+        toolbox=toolbox,
     )
     if connection.vendor == "postgresql":
         connection.close()  # A call can take minutes, and the server has only so many.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
+from moot.core.exchanges import ProviderSearched, ToolsCalled, ToolsReworded, TurnResumed
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.models import SMALLEST_CONTEXT, Usage, estimate_tokens
@@ -11,6 +12,7 @@ from moot.core.probes import ProbeEnded
 from moot.core.seats import ModelProfiled
 from moot.core.state import State, Turn
 from moot.core.steps import Step
+from moot.core.tooling import Search, ToolCall, exact_json
 from moot.core.turns import TurnFailed, TurnFinished, TurnRetracted
 from moot.core.values import Frozen
 
@@ -26,6 +28,7 @@ class Fault(Frozen):
     kind: FaultKind = "final"
     message: str
     wait: float | None = None  # seconds, where the provider said
+    maybe_tools: bool = False  # the same request might pass without them
 
 
 class CallEnded(Event):
@@ -85,6 +88,9 @@ class Report(Command):
     cut_off: bool = False
     usage: Usage | None = None
     fault: Fault | None = None
+    calls: tuple[ToolCall, ...] = ()
+    echo: str = ""
+    searches: tuple[Search, ...] = ()
     permission = "work"
     when_finished = True
 
@@ -92,13 +98,21 @@ class Report(Command):
         turn = state.call(self.turn)
         if not turn.calling or turn.attempt != self.attempt:
             return []
-        end = self._end_probe if turn.id in state.probes else self._end
-        return [CallEnded(turn=turn.id, usage=self._charge(state, turn)), *end(state, now)]
+        ended = CallEnded(turn=turn.id, usage=self._charge(state, turn))
+        if turn.id in state.probes:
+            return [ended, *self._end_probe(state, now)]
+        searched = [ProviderSearched(turn=turn.id, searches=self.searches)] if self.searches else []
+        return [ended, *searched, *self._end(state, now)]
+
+    @property
+    def _written(self) -> str:
+        calls = (call.tool + exact_json(call.arguments) for call in self.calls)
+        return "".join([self.text, self.thinking, *calls])
 
     def _charge(self, state: State, turn: Turn) -> Usage:
         usage = self.usage
         if usage is None:
-            written = self.text + self.thinking
+            written = self._written
             output = min(estimate_tokens(written), turn.call.max_tokens) if written else 0
             if turn.call.effort or state.profiles[turn.call.model].thinks:
                 output = turn.call.max_tokens  # Reasoning may be hidden, and is still billed.
@@ -108,26 +122,31 @@ class Report(Command):
         return usage.model_copy(update={"usd": state.profiles[turn.call.model].cost(usage)})
 
     def _end(self, state: State, now: datetime) -> list[Event]:
-        turn, text, thinking = state.turns[self.turn], self.text, self.thinking
+        turn, text = state.turns[self.turn], self.text
+        thinking = self._thinking(turn)
         if turn.status != "streaming":
             kept = TextKept(turn=turn.id, text=text, thinking=thinking)
             return [kept] if text or thinking else []
         if self.fault:
             retry = None if text else _retry(state, turn, self.fault, now)
-            return retry or [self._failed(_last_word(turn, self.fault))]
+            return retry or [self._failed(turn, _last_word(turn, self.fault))]
         learnt = self._learnt(state, turn)
+        if self.calls and turn.call.tooling and turn.call.tooling.left:
+            return [*learnt, self._called(turn)]
+        if self.calls and not text:
+            return [*learnt, self._failed(turn, "The model kept calling tools, and wrote nothing.")]
         if text:
             finished = TurnFinished(
                 turn=turn.id, text=text, thinking=thinking, cut_off=self.cut_off
             )
             return [*learnt, finished]
         if not self.cut_off:
-            return [self._failed("The model sent an empty reply.")]
+            return [self._failed(turn, "The model sent an empty reply.")]
         error = f"The model used all {turn.call.max_tokens:,} tokens before it wrote an answer."
         if thinking and not (turn.cue.replaces or turn.cue.aside):
             again = f"{error} Asked again, with room to think."
             return [*learnt, TurnRetracted(turn=turn.id, error=again)]
-        return [*learnt, self._failed(f"{error} Retry, or give the seat another model.")]
+        return [*learnt, self._failed(turn, f"{error} Retry, or give the seat another model.")]
 
     def _end_probe(self, state: State, now: datetime) -> list[Event]:
         probe, fault = state.probes[self.turn], self.fault
@@ -139,22 +158,39 @@ class Report(Command):
         return retry or [ProbeEnded(probe=probe.id, error=_last_word(probe, fault))]
 
     def _learnt(self, state: State, turn: Turn) -> list[Event]:
-        """That the model thinks before it writes, and so needs more room."""
-        profile = state.profiles[turn.call.model]
-        if profile.thinks or not (self.thinking or (self.cut_off and not self.text)):
-            return []
-        roomier = profile.model_copy(update={"thinks": True})
-        return [ModelProfiled(model=turn.call.model, profile=roomier)]
+        """That the model thinks, and so needs more room; or takes its tools only in words."""
+        profile, tooling = state.profiles[turn.call.model], turn.call.tooling
+        thinks = bool(self.thinking or (self.cut_off and not self.text))
+        refused = tooling and tooling.in_words and not any(e.echo for e in turn.exchanges)
+        facts = {
+            "thinks": profile.thinks or thinks,
+            "calls_tools": profile.calls_tools and not refused,
+        }
+        known = profile.model_copy(update=facts)
+        return [] if known == profile else [ModelProfiled(model=turn.call.model, profile=known)]
 
-    def _failed(self, error: str) -> Event:
-        return TurnFailed(turn=self.turn, error=error, text=self.text, thinking=self.thinking)
+    def _thinking(self, turn: Turn) -> str:
+        return "\n\n".join(filter(None, [turn.thinking, self.thinking]))
+
+    def _called(self, turn: Turn) -> Event:
+        return ToolsCalled(
+            turn=turn.id,
+            calls=self.calls,
+            text=self.text,
+            thinking=self._thinking(turn),
+            echo=self.echo,
+            tokens=max(estimate_tokens(self._written), (self.usage or Usage()).output_tokens),
+        )
+
+    def _failed(self, turn: Turn, error: str) -> Event:
+        return TurnFailed(turn=turn.id, error=error, text=self.text, thinking=self._thinking(turn))
 
 
 def _delay(turn: Turn, fault: Fault, now: datetime, longest: float) -> list[Event] | None:
     if fault.kind == "lost" and turn.lost + 1 < MAX_LOST:
         return [CallDelayed(turn=turn.id, reason=fault.message, lost=True)]
-    if turn.attempt - turn.lost < _MAX_ATTEMPTS.get(fault.kind, 0):
-        wait = 2.0 ** (turn.attempt - 1) if fault.wait is None else fault.wait
+    if turn.tries - turn.lost < _MAX_ATTEMPTS.get(fault.kind, 0):
+        wait = 2.0 ** (turn.tries - 1) if fault.wait is None else fault.wait
         if wait <= longest:
             until = now + timedelta(seconds=wait)
             return [CallDelayed(turn=turn.id, reason=fault.message, until=until)]
@@ -162,6 +198,8 @@ def _delay(turn: Turn, fault: Fault, now: datetime, longest: float) -> list[Even
 
 
 def _retry(state: State, turn: Turn, fault: Fault, now: datetime) -> list[Event] | None:
+    if fault.maybe_tools and turn.call.tooling and not turn.call.tooling.in_words:
+        return [ToolsReworded(turn=turn.id, reason=fault.message)]
     if delayed := _delay(turn, fault, now, MAX_WAIT_SECONDS):
         return delayed
     if fault.kind == "context":
@@ -181,8 +219,8 @@ def _retry(state: State, turn: Turn, fault: Fault, now: datetime) -> list[Event]
 def _last_word(turn: Turn, fault: Fault) -> str:
     if fault.wait and fault.wait > MAX_WAIT_SECONDS:
         return f"{fault.message} It asks for a wait of {fault.wait / 60:,.0f} minutes."
-    if fault.kind != "final" and turn.attempt > 1:
-        return f"{fault.message} Gave up after {turn.attempt} attempts."
+    if fault.kind != "final" and turn.tries > 1:
+        return f"{fault.message} Gave up after {turn.tries} attempts."
     return fault.message
 
 
@@ -204,12 +242,21 @@ class Ask(Step):
 
 
 class Calls(Feature):
-    events = (CallEnded, CallDelayed, CallRepeated, TextKept)
+    events = (
+        CallEnded,
+        CallDelayed,
+        CallRepeated,
+        TextKept,
+        ToolsCalled,
+        TurnResumed,
+        ToolsReworded,
+        ProviderSearched,
+    )
     commands = (Report,)
 
     def plan(self, state: State) -> Move | None:
         for turn in state.calls:
-            if turn.status == "streaming" and not turn.calling:
+            if turn.status == "streaming" and not (turn.calling or turn.at_its_tools):
                 return CallRepeated(turn=turn.id, attempt=turn.attempt + 1)
         return None
 

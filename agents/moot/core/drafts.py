@@ -7,12 +7,17 @@ from typing import NamedTuple
 from moot.core.models import IMAGE_TOKENS, Effort, Profile, estimate_tokens
 from moot.core.spec import CLERK, WORDS
 from moot.core.state import Call, Cue, Part, Seat, State, Turn
+from moot.core.tool_words import offer_tokens
+from moot.core.tooling import Tool, Tooling
 from moot.core.visibility import alias, reading_order, visible_turns
 
 _PART_OVERHEAD = 12  # a label, and a chat template's own tokens
 _TOKENS_A_WORD = 4  # loose, so that code, tables and other scripts are rarely cut off
 _SEARCHES = 4
-_TOKENS_A_SEARCH = 20_000  # Results are billed as input, and no provider bounds them.
+TOKENS_A_SEARCH = 20_000  # Results are billed as input, and no provider bounds them.
+_TOKENS_FOR_CALLS = 500
+_MOST_TOOLS = 128  # OpenAI's limit
+_MOST_KEPT_FOR_RESULTS = 8_000
 _THINKING: dict[Effort | None, int] = {None: 4_000, "low": 2_000, "medium": 6_000, "high": 16_000}
 
 _SEAT = """\
@@ -83,6 +88,9 @@ class Draft:
     system: str
     history: tuple[Entry, ...]
     briefs: tuple[str, ...] = ()  # they change from turn to turn, so they go last
+    tools: tuple[Tool, ...] = ()  # it is offered as many of these as there is room for
+    tooling: Tooling | None = None
+    search: bool = False  # as in a cue
 
     def with_brief(self, brief: str) -> "Draft":
         return replace(self, briefs=(*self.briefs, brief))
@@ -94,15 +102,57 @@ class Draft:
 
     @cached_property
     def call(self) -> Call:
+        call = self._bare_call
+        left_out = len(self.tools) - len(self.offered)
+        if not (self.offered and self.tooling):
+            return call.model_copy(update={"tools_left_out": left_out}) if left_out else call
+        in_words = self.tooling.in_words
+        changes = {
+            "tooling": self.tooling,
+            "tools_left_out": left_out,
+            "input_estimate": call.input_estimate + offer_tokens(self.offered, in_words=in_words),
+            "max_tokens": call.max_tokens + (0 if in_words else _TOKENS_FOR_CALLS),
+        }
+        return call.model_copy(update=changes)
+
+    @cached_property
+    def offered(self) -> tuple[Tool, ...]:
+        """A summary can make room for tools, but they never make a turn too long to be put."""
+        if not self.tooling:
+            return ()
+        call, in_words = self._bare_call, self.tooling.in_words
+        summable = sum(entry.tokens for entry in self.history if entry.part.turn)
+        freed = max(summable - self.profile.context // 4, 0)
+        room = self.profile.context - call.input_estimate + freed - call.max_tokens
+        preamble = offer_tokens((), in_words=in_words)
+        room -= self._for_results + preamble + (0 if in_words else _TOKENS_FOR_CALLS)
+        for count, tool in enumerate(self.tools):
+            room -= offer_tokens([tool], in_words=in_words) - preamble
+            if room < 0 or count == _MOST_TOOLS:
+                return self.tools[:count]
+        return self.tools
+
+    @property
+    def spare_tokens(self) -> int:
+        """What is left of the model's context; negative when the request does not fit."""
+        kept = self._for_results if self.offered else 0
+        return self.profile.context - self.call.input_estimate - self.call.max_tokens - kept
+
+    @property
+    def _for_results(self) -> int:
+        return min(self.profile.context // 8, _MOST_KEPT_FOR_RESULTS)
+
+    @cached_property
+    def _bare_call(self) -> Call:
         words = self.cue.words or WORDS[self.seat.length]
         max_tokens = words * _TOKENS_A_WORD
         if self.seat.effort or self.profile.thinks:
             max_tokens += _THINKING[self.seat.effort]
         fixed = estimate_tokens("".join([self.system, *self.briefs, self.cue.task]))
-        roomy = self.profile.context > (_SEARCHES + 1) * _TOKENS_A_SEARCH
-        searches = _SEARCHES if self.cue.search and self.profile.searches and roomy else 0
+        wanted = self.cue.search or self.search
+        searches = _SEARCHES if wanted and searches_itself(self.profile) else 0
         images = len(self.cue.images) if self.profile.sees else 0
-        fixed += searches * _TOKENS_A_SEARCH + images * IMAGE_TOKENS
+        fixed += searches * TOKENS_A_SEARCH + images * IMAGE_TOKENS
         return Call(
             model=self.seat.model,
             effort=self.seat.effort,
@@ -113,10 +163,9 @@ class Draft:
             images=images,
         )
 
-    @property
-    def spare_tokens(self) -> int:
-        """What is left of the model's context; negative when the request does not fit."""
-        return self.profile.context - self.call.input_estimate - self.call.max_tokens
+
+def searches_itself(profile: Profile) -> bool:
+    return profile.searches and profile.context > (_SEARCHES + 1) * TOKENS_A_SEARCH
 
 
 def first_draft(state: State, cue: Cue) -> Draft:

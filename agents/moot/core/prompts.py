@@ -6,16 +6,33 @@ parts are joined here is therefore part of the stored format.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from moot.core import tool_words
 from moot.core.drafts import Draft
 from moot.core.state import Call, Part, Prompt, Role, State, Turn
+from moot.core.tooling import Exchange, Tool, ToolUse
 
 
 @dataclass(frozen=True)
 class Message:
     role: Role
     text: str
+
+
+class Result(NamedTuple):
+    call_id: str
+    text: str
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """A reply that called tools, and what the model is told of them."""
+
+    text: str  # with the calls in words
+    echo: str
+    results: tuple[Result, ...]
 
 
 @dataclass(frozen=True)
@@ -30,17 +47,44 @@ class Request:
     pattern: str | None = None
     form: dict[str, Any] | None = None  # a JSON schema for the reply
     images: tuple[str, ...] = ()  # they go with `closing`: digests, which a runner makes data URLs
+    tools: tuple[Tool, ...] = ()
+    sequels: tuple[Sequel, ...] = ()
 
     @property
     def model_id(self) -> str:
         return self.call.model.partition(":")[2]
 
     @property
-    def messages(self) -> list[Message]:
-        """They start and end with the user and always alternate, as some servers insist."""
+    def native(self) -> bool:
+        """Its tools and its sequels go by the provider's own protocol, and not as messages."""
+        return bool(self.call.tooling and not self.call.tooling.in_words)
+
+    @property
+    def may_call(self) -> bool:
+        return bool(self.call.tooling and self.call.tooling.left)
+
+    @property
+    def opening(self) -> list[Message]:
+        """The messages up to `closing`."""
         messages = list(self.history)
         _append(messages, Message("user", self.closing))
         return messages
+
+    @property
+    def sequel_messages(self) -> list[Message]:
+        return [
+            message
+            for sequel in self.sequels
+            for message in (
+                Message("assistant", sequel.text),
+                Message("user", "\n\n".join(result.text for result in sequel.results)),
+            )
+        ]
+
+    @property
+    def messages(self) -> list[Message]:
+        """They start and end with the user and always alternate, as some servers insist."""
+        return [*self.opening, *self.sequel_messages]
 
     @property
     def text(self) -> str:
@@ -63,13 +107,27 @@ def store(state: State, draft: Draft) -> Prompt:
     parts = draft.parts
     own = (turn for turn in reversed(list(state.turns.values())) if turn.seat == draft.seat.name)
     if (base := next(own, None)) is None:
-        return Prompt(parts=tuple(parts), briefs=draft.briefs)
+        return Prompt(parts=tuple(parts), briefs=draft.briefs, tools=draft.offered or None)
     keep = 0
     for old, new in zip(parts_of(state, base), parts, strict=False):
         if old != new:
             break
         keep += 1
-    return Prompt(base=base.id, keep=keep, parts=tuple(parts[keep:]), briefs=draft.briefs)
+    changed = draft.offered and draft.offered != _stored_tools(state, base)
+    tools = draft.offered if changed else None
+    return Prompt(
+        base=base.id, keep=keep, parts=tuple(parts[keep:]), briefs=draft.briefs, tools=tools
+    )
+
+
+def tools_of(state: State, turn: Turn) -> tuple[Tool, ...]:
+    return _stored_tools(state, turn) if turn.call.tooling else ()
+
+
+def _stored_tools(state: State, turn: Turn) -> tuple[Tool, ...]:
+    while turn.prompt.tools is None and turn.prompt.base:
+        turn = state.turns[turn.prompt.base]
+    return turn.prompt.tools or ()
 
 
 def heard(state: State, turn: Turn) -> list[Turn]:
@@ -87,8 +145,9 @@ def request_for(state: State, turn: Turn) -> Request:
         task = limit + ("\n\n" if turn.cue.pattern else " ") + task
     elif not (turn.cue.continues or turn.cue.form):
         task = f"{task} {limit}"
-    closing = "\n\n".join([*turn.prompt.briefs, task])
-    cue = turn.cue
+    cue, tools = turn.cue, tools_of(state, turn)
+    offer = [tool_words.offer(tools, turn.call.tooling)] if turn.call.tooling else []
+    closing = "\n\n".join([*offer, *turn.prompt.briefs, task])
     return Request(
         call=turn.call,
         system=system.text,
@@ -98,7 +157,35 @@ def request_for(state: State, turn: Turn) -> Request:
         pattern=cue.pattern,
         form=cue.form,
         images=cue.images[: turn.call.images],
+        tools=tools,
+        sequels=tuple(_sequel(turn, each, task) for each in turn.exchanges if each.answered),
     )
+
+
+def told_of(use: ToolUse) -> str:
+    """What its model reads. Only Moot's own words go unquoted."""
+    if use.status in ("done", "failed"):
+        verb = "returned" if use.status == "done" else "failed"
+        return quoted(f"{use.tool} {verb}", use.output or "Nothing.")
+    return use.output
+
+
+def _sequel(turn: Turn, exchange: Exchange, task: str) -> Sequel:
+    if not (tooling := turn.call.tooling):
+        raise ValueError("a turn’s offer of tools")
+    uses = [use for use in turn.uses if use.id in exchange.uses]
+    answered = [each for each in turn.exchanges if each.answered]
+    after = [tool_words.NO_MORE] if not tooling.left and exchange is answered[-1] else []
+    if tooling.in_words:  # A small model has forgotten its task by now.
+        after = [*(after or [tool_words.GO_ON]), task]
+    texts = [told_of(use) for use in uses]
+    texts[-1] = "\n\n".join([texts[-1], *after])
+    said = [exchange.text, *(tool_words.call_line(tooling.mark, use) for use in uses)]
+    results = (
+        Result(use.call_id or "", text, use.status != "done")
+        for use, text in zip(uses, texts, strict=True)
+    )
+    return Sequel("\n".join(filter(None, said)), exchange.echo, tuple(results))
 
 
 def parts_of(state: State, turn: Turn) -> list[Part]:

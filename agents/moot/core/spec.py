@@ -15,6 +15,7 @@ MAX_SEATS = len(SEAT_NAMES)
 MAX_ROUNDS = 500
 MAX_SOURCES = 100
 CLERK = "Clerk"
+DEFAULT_TOOLS = "default"
 
 Length = Annotated[Literal["short", "medium", "long"], ANY_CASE]
 Pace = Annotated[Literal["auto", "round"], ANY_CASE]
@@ -52,6 +53,17 @@ SeatRole = Annotated[
     Literal["propose", "ground", "criticise", "remember", "orchestrate"], BeforeValidator(_role)
 ]
 Fraction = Annotated[float, Field(ge=0, le=1), NUMERIC]
+
+
+def _tool_names(names: Any) -> Any:
+    """One name will do for a list. A form sends a blank, so that it can send none at all."""
+    names = [names] if isinstance(names, str) else names
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return names
+    return list(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
+
+
+ToolNames = Annotated[tuple[Name, ...], Field(max_length=50), BeforeValidator(_tool_names)]
 
 
 class Thresholds(Input):
@@ -126,6 +138,7 @@ class Spec(Input):
     budget: Cap | None = None
     models: dict[ModelName, StatedProfile] = Field(default={}, max_length=50)
     evidence: tuple[Attachment, ...] = Field(default=(), max_length=MAX_SOURCES)
+    tools: ToolNames = (DEFAULT_TOOLS,)
 
     @model_validator(mode="before")
     @classmethod

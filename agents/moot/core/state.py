@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from moot.core.errors import Invalid
 from moot.core.models import MANUAL, Effort, Profile, Usage, estimate_tokens
 from moot.core.spec import CLERK, MAX_ROUNDS, Length, SeatRole, Spec
-from moot.core.tooling import Exchange, ToolUse
+from moot.core.tooling import Exchange, Tool, Tooling, ToolUse
 from moot.core.values import Frozen, suggest
 
 Status = Literal["running", "waiting", "paused", "finished", "failed"]
@@ -71,10 +71,11 @@ class Prompt(Frozen):
     keep: int = 0
     parts: tuple[Part, ...] = ()
     briefs: tuple[str, ...] = ()
+    tools: tuple[Tool, ...] | None = None  # None for the same as `base`'s
 
 
 class Call(Frozen):
-    """How a turn is put to its model. It is fixed when the turn starts."""
+    """How a turn is put to its model. It changes only as the turn uses its tools."""
 
     model: str
     effort: Effort | None = None
@@ -83,6 +84,8 @@ class Call(Frozen):
     max_tokens: int
     searches: int = 0  # how many web searches it may make
     images: int = 0  # how many of the cue's it is sent
+    tooling: Tooling | None = None
+    tools_left_out: int = 0  # for want of room
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,15 @@ class Turn:
     @property
     def under_way(self) -> bool:
         return self.status in ("open", "streaming")
+
+    @property
+    def at_its_tools(self) -> bool:
+        return self.under_way and bool(self.exchanges) and not self.exchanges[-1].answered
+
+    @property
+    def tries(self) -> int:
+        """The attempts at its latest request. Each exchange with its tools makes a new one."""
+        return self.attempt - (self.exchanges[-1].attempt if self.exchanges else 0)
 
     @property
     def manual(self) -> bool:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from moot.core.values import Frozen
 
+WEB_SEARCH = "web_search"
+
 UseStatus = Literal["asked", "waiting", "running", "done", "failed", "refused", "unknown"]
 
 
@@ -16,6 +18,22 @@ class Tool(Frozen):
     server: str | None = None  # the MCP server that has it
     remote_name: str | None = None  # and what it is called there
     read_only: bool = True  # for an MCP tool, on the owner's word alone
+
+
+class Tooling(Frozen):
+    """The terms on which a turn has its tools."""
+
+    left: int  # how many more calls it may make
+    mark: str  # starts a call in words. It is new each turn, so no document or peer can know it
+    in_words: bool = False
+
+
+class Search(Frozen):
+    """One that a provider ran for its own model."""
+
+    query: str
+    links: tuple[str, ...] = ()
+    error: str = ""
 
 
 class ToolCall(Frozen):

@@ -258,7 +258,10 @@ class Question(_Ruling):
     permission = "moderate"
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return [DecisionQuestioned(decision=self._find(state).id, text=self.text)]
+        decision = self._find(state)
+        if decision.source and state.turns[decision.source].at_its_tools:
+            raise Conflict(f"{decision.by} is in mid-turn. Reject the call, with your question.")
+        return [DecisionQuestioned(decision=decision.id, text=self.text)]
 
 
 class Decisions(Feature):

@@ -10,6 +10,7 @@ from moot.core.log import Command, Event
 from moot.core.spec import SeatRole
 from moot.core.state import Action, State
 from moot.core.values import Name, Text
+from moot.features.tools.offers import can_look_things_up
 
 
 class Job(NamedTuple):
@@ -26,8 +27,7 @@ JOBS: dict[SeatRole, Job] = {
     "ground": Job(
         "Fact-checker",
         "You ground the meeting in fact. Sort the claims into what is known, what is assumed and "
-        "what is false, redo any sums, and name the source or test that would check the rest. "
-        "You cannot look anything up, so never make up a source.",
+        "what is false, redo any sums, and name the source or test that would check the rest.",
     ),
     "criticise": Job(
         "Critic",
@@ -45,6 +45,8 @@ JOBS: dict[SeatRole, Job] = {
         "who should take it up next, and whether more talk is worth its cost.",
     ),
 }
+_LOOK_IT_UP = "Look up what you can, and never make up a source."
+_NO_LOOKING = "You cannot look anything up, so never make up a source."
 
 RUBRICS = {
     "design": """\
@@ -150,6 +152,8 @@ class Roles(Feature):
         if not (role := draft.seat.role):
             return draft
         lines = [draft.system, f"Your role: {JOBS[role].instruction}"]
+        if role == "ground":
+            lines[-1] += f" {_LOOK_IT_UP if can_look_things_up(state, draft) else _NO_LOOKING}"
         if role == "criticise":
             lines.append(rubric_brief(state))
         return replace(draft, system="\n".join(filter(None, lines)))

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from moot.core.calls import Fault, FaultKind
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
+from moot.core.tooling import Search, ToolCall
 from moot.providers.hangup import Hangup
 
 Kind = Literal["anthropic", "responses", "chat", "ollama", "local"]
@@ -46,21 +47,32 @@ class Thought:
 
 
 @dataclass(frozen=True)
+class Arguments:
+    """Part of a tool call. It only counts towards the limit: `End` has the calls whole."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class End:
     """The provider's own word that the reply is whole. A stream without one was dropped."""
 
     cut_off: bool = False
     usage: Usage | None = None
+    calls: tuple[ToolCall, ...] = ()
+    echo: str = ""  # the reply as JSON, to send back with the calls' results
+    searches: tuple[Search, ...] = ()
 
 
-Piece = Words | Thought | End
+Piece = Words | Thought | Arguments | End
 Pieces = Generator[Piece, None, None]
 
 
 class ProviderError(Exception):
     """`billed` is False where the provider turned the request away before starting on it.
 
-    `maybe_form` is True where the same request might pass without its schema.
+    `maybe_form` is True where the same request might pass without its schema, and
+    `maybe_tools` where it might without its tools.
     """
 
     def __init__(
@@ -71,9 +83,10 @@ class ProviderError(Exception):
         wait: float | None = None,
         billed: bool = False,
         maybe_form: bool = False,
+        maybe_tools: bool = False,
     ) -> None:
         super().__init__(message)
-        self.fault = Fault(kind=kind, message=message, wait=wait)
+        self.fault = Fault(kind=kind, message=message, wait=wait, maybe_tools=maybe_tools)
         self.billed = billed
         self.maybe_form = maybe_form
 

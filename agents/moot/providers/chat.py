@@ -12,6 +12,7 @@ import openai
 from moot.core.models import SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
 from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.chat_tools import Gathered, functions, sequel_messages
 from moot.providers.faults import explained
 from moot.providers.forms import Fallback, openai_format
 from moot.providers.hangup import Hangup, client_options
@@ -61,7 +62,7 @@ class Chat(Provider):
         return self._fallback.stream(request, hangup)
 
     def _send(self, request: Request, hangup: Hangup) -> Pieces:
-        reason, usage = None, None
+        reason, usage, gathered = None, None, Gathered()
         with explained(self.connection, openai), self._open(request, hangup) as stream:
             for chunk in stream:
                 if chunk.usage:
@@ -69,8 +70,10 @@ class Chat(Provider):
                 for choice in chunk.choices or ():
                     reason = choice.finish_reason or reason
                     yield from _pieces(choice.delta)
+                    if request.native:
+                        yield from gathered.add(choice.delta)
         if reason or (usage and usage.output_tokens):  # Some servers end with the usage alone.
-            yield End(reason == "length", usage)
+            yield gathered.end(End(reason == "length", usage))
         if reason in ("content_filter", "error"):
             raise ProviderError(f"{self.connection.name} ended the reply: {reason}.", billed=True)
 
@@ -83,7 +86,7 @@ class Chat(Provider):
         limit = "max_completion_tokens" if model in self._want_new_limit else "max_tokens"
         options: dict[str, Any] = {
             "model": model,
-            "messages": chat_messages(request),
+            "messages": _messages(request),
             "stream_options": {"include_usage": True},
             "reasoning_effort": request.call.effort or openai.omit,
             limit: request.call.max_tokens,
@@ -91,6 +94,10 @@ class Chat(Provider):
         if request.form:
             wanted = openai_format(request.form, model)
             options["response_format"] = {"type": "json_schema", "json_schema": wanted}
+        # Ollama ignores `tool_choice`, and other servers refuse past calls with no tools.
+        if request.native and (request.may_call or self.connection.name != "ollama"):
+            options["tools"] = [{"type": "function", "function": f} for f in functions(request)]
+            options["tool_choice"] = openai.omit if request.may_call else "none"
         try:
             with hangup.watching():
                 stream: openai.Stream[Any] = self.client.chat.completions.create(
@@ -134,12 +141,12 @@ def openai_sees(model_id: str) -> bool:
     return bool(_SIGHTED.match(model_id))
 
 
-def chat_messages(request: Request) -> list[Any]:
-    turns: list[Any] = [{"role": m.role, "content": m.text} for m in request.messages]
+def _messages(request: Request) -> list[Any]:
+    turns: list[Any] = [{"role": m.role, "content": m.text} for m in request.opening]
     if request.images:
         images = [{"type": "image_url", "image_url": {"url": url}} for url in request.images]
         turns[-1]["content"] = [{"type": "text", "text": turns[-1]["content"]}, *images]
-    return [{"role": "system", "content": request.system}, *turns]
+    return [{"role": "system", "content": request.system}, *turns, *sequel_messages(request)]
 
 
 def _pieces(delta: object) -> Pieces:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, TypedDict
 
 import httpx2
 
@@ -21,6 +21,7 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_FORM = re.compile(r"schema|grammar|response_format|structured.output", re.IGNORECASE)
+_ABOUT_TOOLS = re.compile(r"\btool|function.call", re.IGNORECASE)
 # Errors that arrive inside a stream come under status 200, and say what they are in a code.
 _STATUS_OF_CODE = {
     "rate_limit_error": 429,
@@ -30,6 +31,11 @@ _STATUS_OF_CODE = {
     "server_error": 500,
     "authentication_error": 401,
 }
+
+
+class _Maybe(TypedDict):
+    maybe_form: bool
+    maybe_tools: bool
 
 
 @contextmanager
@@ -78,19 +84,23 @@ def refusal(
         return ProviderError(f"{name} hit a rate limit.", "rate", wait=_wait(headers or {}))
     if status == 413 or _TOO_LONG.search(clues):
         return ProviderError(f"The request is too long for the model.{detail}", "context")
-    # Some servers refuse a schema with a 500, or inside the stream. Those must name it.
-    maybe_form = (status in (400, 422) and not billed) or bool(_ABOUT_FORM.search(clues))
+    # Some servers refuse a schema or tools with a 500, or inside the stream. Those must name it.
+    turned_away = status in (400, 422) and not billed
+    maybe = _Maybe(
+        maybe_form=turned_away or bool(_ABOUT_FORM.search(clues)),
+        maybe_tools=turned_away or bool(_ABOUT_TOOLS.search(clues)),
+    )
     if status == 404:
         bare = connection.kind == "chat" and not connection.base_url.endswith("/v1")
         hint = " Most addresses end in /v1." * bare
         message = f"{name} has no such model or address (404).{hint}{detail}"
-        return ProviderError(message, maybe_form=maybe_form)
+        return ProviderError(message, **maybe)
     if status >= 500 or status == 408:
         message = f"{name} is overloaded or failing ({status}).{detail}"
         wait = _wait(headers or {})
-        return ProviderError(message, "busy", wait=wait, billed=billed, maybe_form=maybe_form)
+        return ProviderError(message, "busy", wait=wait, billed=billed, **maybe)
     message = f"{name} refused the request ({status}).{detail}"
-    return ProviderError(message, billed=billed, maybe_form=maybe_form)
+    return ProviderError(message, billed=billed, **maybe)
 
 
 def _read(body: object) -> tuple[list[str], str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from moot.core.models import FREE, SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
+from moot.core.tool_words import text_arguments
 from moot.providers import grammar, hub
 from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Words
 from moot.providers.hangup import Hangup
@@ -80,7 +81,7 @@ class Local(Provider):
                 context = min(context, int(config["max_position_embeddings"]))
             except (OSError, ValueError, KeyError, TypeError):
                 pass
-        return Profile(context=max(context, SMALLEST_CONTEXT), prices=FREE)
+        return Profile(context=max(context, SMALLEST_CONTEXT), prices=FREE, calls_tools=False)
 
     def _load(self, model_id: str) -> Any:
         if not hub.runtime_installed():
@@ -117,10 +118,23 @@ def _shape(request: Request) -> str:
     if request.pattern:
         return request.pattern.replace("¶", prose(1, 2))
     if not request.sections:
-        return rf"((Yes|No)\. )?{prose(2, sentences)}"
+        return "|".join([rf"((Yes|No)\. )?{prose(2, sentences)}", *_calls(request)])
     first, *rest = request.sections
     bodies = [f"{name}: {prose(1, (sentences - 1) // len(rest))}" for name in rest]
     return r"\n\n".join([f"{first}: {sentence}", *bodies])
+
+
+def _calls(request: Request) -> list[str]:
+    """A whole reply may be one call, and prose cannot start as a call does."""
+    if not (request.may_call and request.call.tooling):
+        return []
+    shapes = []
+    for tool in request.tools:
+        names = text_arguments(tool)
+        fields = ", ".join(rf'"{name}": "[^"\\\n]{{1,200}}"' for name in names or ())
+        inner = r"[^\n]{0,400}" if names is None else fields
+        shapes.append(rf"{request.call.tooling.mark} {tool.name} \{{{inner}\}}")
+    return shapes
 
 
 def _usage(usage: Any) -> Usage | None:

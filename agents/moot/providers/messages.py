@@ -4,18 +4,24 @@ from functools import cached_property
 from typing import Any
 
 import anthropic
-from anthropic.types import (
-    MessageParam,
-    OutputConfigParam,
-    WebSearchTool20250305Param,
-)
+from anthropic.types import MessageParam, OutputConfigParam, ToolChoiceNoneParam
 
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
-from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.base import (
+    Arguments,
+    Connection,
+    End,
+    Pieces,
+    Provider,
+    ProviderError,
+    Thought,
+    Words,
+)
 from moot.providers.faults import explained
 from moot.providers.forms import Fallback
 from moot.providers.hangup import Hangup, client_options
+from moot.providers.messages_tools import Gathered, sequel_messages, tools
 from moot.providers.prices import listed_profile
 
 _COUNTS = (
@@ -47,9 +53,8 @@ class Messages(Provider):
         return self._fallback.stream(request, hangup)
 
     def _send(self, request: Request, hangup: Hangup) -> Pieces:
-        search = WebSearchTool20250305Param(
-            type="web_search_20250305", name="web_search", max_uses=request.call.searches
-        )
+        offered, gathered = tools(request), Gathered()
+        barred = request.native and not request.may_call
         counts: dict[str, int] = {}
         reason = None
         with explained(self.connection, anthropic):
@@ -58,13 +63,16 @@ class Messages(Provider):
                     model=request.model_id,
                     max_tokens=request.call.max_tokens,
                     system=request.system,
-                    messages=_messages(request),
+                    messages=[*_messages(request), *sequel_messages(request)],
                     output_config=_output(request) or anthropic.omit,
-                    tools=[search] if request.call.searches else anthropic.omit,
+                    tools=offered or anthropic.omit,
+                    tool_choice=ToolChoiceNoneParam(type="none") if barred else anthropic.omit,
                     stream=True,
                 )
             with stream:
                 for event in stream:
+                    if offered:
+                        gathered.add(event)
                     if event.type == "message_start":
                         counts |= _counts(event.message.usage)
                     elif event.type == "content_block_start" and event.content_block.type != "text":
@@ -74,11 +82,13 @@ class Messages(Provider):
                             yield Words(event.delta.text or "")
                         elif event.delta.type == "thinking_delta":
                             yield Thought(event.delta.thinking or "")
+                        elif event.delta.type == "input_json_delta":
+                            yield Arguments(event.delta.partial_json or "")
                     elif event.type == "message_delta":
                         counts |= _counts(event.usage)
                         reason = event.delta.stop_reason
                     elif event.type == "message_stop":
-                        yield End(reason in _UNFINISHED, _usage(counts))
+                        yield gathered.end(End(reason in _UNFINISHED, _usage(counts)))
         if reason == "refusal":
             raise ProviderError("The model declined to answer.", billed=True)
 

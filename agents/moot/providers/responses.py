@@ -1,5 +1,6 @@
 """OpenAI's own Responses protocol."""
 
+import json
 import re
 from typing import Any
 
@@ -7,8 +8,11 @@ import openai
 
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
-from moot.providers.base import End, Pieces, ProviderError, Thought, Words
+from moot.core.tool_words import tool_call
+from moot.core.tooling import Search
+from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words
 from moot.providers.chat import Chat, openai_sees
+from moot.providers.chat_tools import functions
 from moot.providers.faults import explained, refusal
 from moot.providers.forms import openai_format
 from moot.providers.hangup import Hangup
@@ -18,6 +22,8 @@ from moot.providers.prices import listed_profile
 class Responses(Chat):
     def _send(self, request: Request, hangup: Hangup) -> Pieces:
         effort, searches = request.call.effort, request.call.searches
+        barred = request.native and not request.may_call
+        items: list[dict[str, Any]] = []
         with explained(self.connection, openai):
             with hangup.watching():
                 stream = self.client.responses.create(
@@ -26,7 +32,8 @@ class Responses(Chat):
                     input=_input(request),
                     max_output_tokens=request.call.max_tokens,
                     reasoning={"effort": effort} if effort else openai.omit,
-                    tools=[{"type": "web_search"}] if searches else openai.omit,
+                    tools=_tools(request) or openai.omit,
+                    tool_choice="none" if barred else openai.omit,
                     max_tool_calls=searches or openai.omit,
                     text=_text(request),
                     store=False,
@@ -34,9 +41,9 @@ class Responses(Chat):
                 )
             with stream:
                 for event in stream:
-                    yield from self._pieces(event)
+                    yield from self._pieces(event, items)
 
-    def _pieces(self, event: Any) -> Pieces:
+    def _pieces(self, event: Any, items: list[dict[str, Any]]) -> Pieces:
         match event.type:
             case "response.output_text.delta" | "response.refusal.delta":
                 yield Words(event.delta or "")
@@ -44,10 +51,14 @@ class Responses(Chat):
                 yield Thought(event.delta or "")
             case "response.output_item.added" if event.item.type != "message":
                 yield Thought()
+            case "response.function_call_arguments.delta":
+                yield Arguments(event.delta or "")
+            case "response.output_item.done":  # Only here is its encrypted reasoning whole.
+                items.append(event.item.to_dict(exclude_none=True, warnings=False))
             case "response.completed":
-                yield End(usage=_usage(event.response))
+                yield _end(items, _usage(event.response))
             case "response.incomplete":
-                yield End(cut_off=True, usage=_usage(event.response))
+                yield End(cut_off=True, usage=_usage(event.response), searches=_searches(items))
                 if getattr(event.response.incomplete_details, "reason", "") == "content_filter":
                     raise ProviderError("openai ended the reply: content_filter.", billed=True)
             case "response.failed":
@@ -74,14 +85,49 @@ def _input(request: Request) -> list[Any]:
     if request.images:
         images = [{"type": "input_image", "image_url": u, "detail": "auto"} for u in request.images]
         items[-1]["content"] = [{"type": "input_text", "text": items[-1]["content"]}, *images]
+    if not request.native:
+        return [*items, *({"role": m.role, "content": m.text} for m in request.sequel_messages)]
+    for sequel in request.sequels:  # Nothing is stored, so every item goes back.
+        items += json.loads(sequel.echo)
+        items += [
+            {"type": "function_call_output", "call_id": result.call_id, "output": result.text}
+            for result in sequel.results
+        ]
     return items
+
+
+def _tools(request: Request) -> list[Any]:
+    """Strict mode would refuse most MCP tools' schemas."""
+    ours = [{"type": "function", "strict": False, **function} for function in functions(request)]
+    return [{"type": "web_search"}, *ours] if request.call.searches else ours
+
+
+def _end(items: list[dict[str, Any]], usage: Usage | None) -> End:
+    calls = tuple(
+        tool_call(item.get("call_id", ""), item.get("name", ""), item.get("arguments", ""))
+        for item in items
+        if item.get("type") == "function_call"
+    )
+    return End(False, usage, calls, json.dumps(items) if calls else "", _searches(items))
+
+
+def _searches(items: list[dict[str, Any]]) -> tuple[Search, ...]:
+    searches = []
+    for item in (item for item in items if item.get("type") == "web_search_call"):
+        action = item.get("action", {})
+        queries = action.get("queries") or [action.get("query") or action.get("url", "")]
+        found = [*action.get("sources", ()), *item.get("results", ())]
+        links = tuple(each["url"] for each in found if "url" in each)
+        error = "The search failed." * (item.get("status") == "failed")
+        searches.append(Search(query="; ".join(queries), links=links, error=error))
+    return tuple(searches)
 
 
 def _messages(request: Request) -> list[Any]:
     """From gpt-5.6 the cache matches only at breakpoints, so each is kept in later requests."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", request.model_id)
     if not version or (int(version[1]), int(version[2] or 0)) < (5, 6):
-        return [{"role": message.role, "content": message.text} for message in request.messages]
+        return [{"role": message.role, "content": message.text} for message in request.opening]
     mark = {"type": "input_text", "prompt_cache_breakpoint": {"mode": "explicit"}}
     history = [
         {"role": m.role, "content": [{**mark, "text": m.text}] if m.role == "user" else m.text}

@@ -7,7 +7,9 @@ from moot.core.calls import Ask, Fault, Report
 from moot.core.models import Usage
 from moot.core.prompts import Request, request_for
 from moot.core.replies import storable
-from moot.providers.base import End, Pieces, ProviderError, Thought, Words
+from moot.core.tool_words import read_call
+from moot.core.tooling import Search
+from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words
 from moot.providers.images import data_url
 from moot.providers.thinking import ThinkSplitter
 from moot.runners.context import Context, Delta, Patience
@@ -35,6 +37,8 @@ class _Reply:
                 case Thought():
                     self.splitter.add_thought(storable(piece.text))
                     writing = False
+                case Arguments():
+                    writing = False  # A provider may hold back a long argument until it is whole.
                 case Words():
                     shown = self.splitter.feed(storable(piece.text))
                     writing = (writing or bool(shown)) and not self.splitter.inside
@@ -77,12 +81,24 @@ def ask(step: Ask, context: Context) -> Report:
     elif fault is None and reply.end is None:
         fault = Fault(message="The stream was dropped before the reply was complete.")
     end = reply.end or End(usage=None if billed else Usage())
+    text, calls = reply.splitter.text, end.calls
+    if request.call.tooling and not request.native:
+        text, call = read_call(text, request.call.tooling.mark)
+        calls = (call,) if call else ()
     return Report(
         turn=step.turn,
         attempt=step.attempt,
-        text=reply.splitter.text,
+        text=text,
         thinking=reply.splitter.thinking,
         cut_off=end.cut_off,
         usage=end.usage,
         fault=fault and fault.model_copy(update={"message": storable(fault.message)}),
+        calls=calls,
+        echo=end.echo,
+        searches=tuple(map(_storable, end.searches)),
     )
+
+
+def _storable(search: Search) -> Search:
+    links = tuple(storable(link) for link in search.links if link)
+    return Search(query=storable(search.query), links=links, error=storable(search.error))

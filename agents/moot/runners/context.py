@@ -8,6 +8,7 @@ from moot.core.documents import digest_of
 from moot.core.state import State
 from moot.providers.directory import Directory
 from moot.providers.hangup import Hangup
+from moot.tools.toolbox import Toolbox
 
 
 class Delta(NamedTuple):
@@ -50,3 +51,4 @@ class Context:
     session: str = ""
     webhook: tuple[str, str] | None = None  # its URL and its secret
     blobs: Blobs = field(default_factory=Blobs)
+    toolbox: Callable[[], Toolbox] = Toolbox
