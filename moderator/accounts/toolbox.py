@@ -13,7 +13,9 @@ from moot.core.errors import Invalid
 from moot.core.spec import DEFAULT_TOOLS
 from moot.core.tooling import WEB_SEARCH, Tool
 from moot.features.tools.offers import BUILT_IN, SEARCH, ToolsListed, check_names
+from moot.providers.hangup import Hangup
 from moot.tools.toolbox import Server, Toolbox
+from moot.tools.web_search import search_web
 
 _LONGEST = 10_000
 _VARIABLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*) *= *([^\0]*)")
@@ -116,9 +118,6 @@ def remove_server(name: str) -> None:
 
 def set_search(url: str) -> None:
     """It is kept only if it answers a search."""
-    from moot.providers.hangup import Hangup
-    from moot.tools.web_search import search_web
-
     check_address(url := url.strip(), like="http://localhost:8888/search", longest=2000)
     search_web(url, "test", Hangup())
     SearchEndpoint.objects.update_or_create(pk=1, defaults={"encrypted_url": encrypt(url)})

@@ -28,8 +28,7 @@ class Call:
         """Everything that the model would read."""
         parts = [self.body.get("system") or self.body.get("instructions") or ""]
         for message in self.body.get("messages") or self.body["input"]:
-            content = message["content"]
-            parts += [content] if isinstance(content, str) else [b.get("text", "") for b in content]
+            parts += _texts(message)
         return "\n\n".join(parts).strip()
 
     @property
@@ -62,6 +61,11 @@ class Call:
         self.emit([*(self.wire.words(text) if text else []), *self.wire.end(cut_off, usage)])
         return self.drop()
 
+    def use(self, name, *more, **arguments):
+        """End the reply with a call of this tool, and of `more`, each a name and its JSON."""
+        calls = enumerate([(name, json.dumps(arguments)), *more], 1)
+        return self.emit(self.wire.calls([(f"c{n}", *call) for n, call in calls])).finish()
+
     def break_down(self, code):
         """An error inside the stream, under status 200."""
         return self.emit(self.wire.error(code)).drop()
@@ -89,6 +93,11 @@ class Call:
         select.select([self._socket], [], [])
         if not self.over.is_set():
             self.hung_up.set()
+
+
+def _texts(node):
+    inner = node.get("content") or node.get("output") or node.get("text") or ()
+    return [inner] if isinstance(inner, str) else [text for b in inner for text in _texts(b)]
 
 
 def _server_sent(event):

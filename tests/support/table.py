@@ -19,14 +19,15 @@ CONCLUSION = "Answer: Build it.\nReasons: Riders want it.\nDissent: Speaker B do
 class Table:
     """A reply from a seat that was not asked is an error."""
 
-    def __init__(self, *, seed=1, profile=None, profiles=None, now=None, **spec):
+    def __init__(self, *, seed=1, profile=None, profiles=None, now=None, known=(), **spec):
         defaults = {"question": "Should we build the tram?", "model": "test:one"}
         defaults["instruments"] = "off"
         spec = ENGINE.parse_spec(defaults | spec)
         self.profile, self.profiles = profile or Profile(prices=FREE), profiles or {}
         self.now = now or datetime(2026, 1, 1, tzinfo=UTC)
+        profiles = self._look_up(spec.model_names)
         change = ENGINE.open(
-            spec, seed=seed, profiles=self._look_up(spec.model_names), actor="chair", now=self.now
+            spec, seed=seed, profiles=profiles, actor="chair", now=self.now, known=known
         )
         self.state, self.records, self.blobs = change.state, change.records, change.blobs
 

@@ -1,4 +1,12 @@
-"""A reply as each protocol's server-sent events."""
+"""A reply as each protocol's server-sent events.
+
+`calls` takes (id, name, arguments as JSON), and puts before them the reasoning that must come back.
+"""
+
+import json
+
+SEAL = "sealed-reasoning"
+FOUND = "https://example.org/fares"
 
 
 class Chat:
@@ -10,6 +18,19 @@ class Chat:
 
     def thought(self, text):
         return [self._chunk({"reasoning_content": text})]
+
+    def calls(self, calls):
+        detail = {"type": "reasoning.text", "index": 0}
+        deltas = [
+            {"reasoning_content": "Add ", "reasoning_details": [detail | {"text": "Add "}]},
+            {"reasoning_content": "up.", "reasoning_details": [detail | {"text": "up."}]},
+            {"reasoning_details": [detail | {"signature": SEAL}]},
+        ]
+        for index, (call_id, name, arguments) in enumerate(calls):
+            first = {"id": call_id, "function": {"name": name, "arguments": arguments[:5]}}
+            for part in (first, {"function": {"arguments": arguments[5:]}}):
+                deltas.append({"tool_calls": [{"index": index, **part}]})
+        return list(map(self._chunk, deltas))
 
     def end(self, cut_off, usage):
         events = [self._chunk({}, "length" if cut_off else "stop")]
@@ -27,6 +48,8 @@ class Chat:
 
 
 class Messages:
+    _index = 0
+
     def start(self):
         message = {"id": "m", "role": "assistant", "content": [], "usage": {"output_tokens": 0}}
         block = {"type": "text", "text": ""}
@@ -42,6 +65,36 @@ class Messages:
     def thought(self, text):
         delta = {"type": "thinking_delta", "thinking": text}
         return [{"type": "content_block_delta", "index": 0, "delta": delta}]
+
+    def calls(self, calls):
+        events = self._block(
+            {"type": "thinking", "thinking": "", "signature": ""},
+            {"type": "thinking_delta", "thinking": "Add up."},
+            {"type": "signature_delta", "signature": SEAL},
+        )
+        for call_id, name, arguments in calls:
+            events += self._use("tool_use", call_id, name, arguments)
+        return events
+
+    def searched(self, query):
+        found = [{"type": "web_search_result", "url": FOUND, "encrypted_content": SEAL}]
+        return [
+            *self._use("server_tool_use", "s1", "web_search", json.dumps({"query": query})),
+            *self._block({"type": "web_search_tool_result", "tool_use_id": "s1", "content": found}),
+        ]
+
+    def _use(self, kind, call_id, name, arguments):
+        parts = (arguments[:5], arguments[5:])
+        deltas = ({"type": "input_json_delta", "partial_json": part} for part in parts)
+        return self._block({"type": kind, "id": call_id, "name": name, "input": {}}, *deltas)
+
+    def _block(self, block, *deltas):
+        self._index += 1
+        return [
+            {"type": "content_block_start", "index": self._index, "content_block": block},
+            *({"type": "content_block_delta", "index": self._index, "delta": d} for d in deltas),
+            {"type": "content_block_stop", "index": self._index},
+        ]
 
     def end(self, cut_off, usage):
         counts = {"input_tokens": usage[0], "output_tokens": usage[1]} if usage else {}
@@ -65,6 +118,19 @@ class Responses:
 
     def thought(self, text):
         return [{"type": "response.reasoning_summary_text.delta", "delta": text}]
+
+    def calls(self, calls):
+        items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": SEAL}]
+        items += [
+            {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
+            for call_id, name, arguments in calls
+        ]
+        return [{"type": "response.output_item.done", "item": item} for item in items]
+
+    def searched(self, query):
+        action = {"type": "search", "query": query, "sources": [{"type": "url", "url": FOUND}]}
+        item = {"type": "web_search_call", "id": "s1", "status": "completed", "action": action}
+        return [{"type": "response.output_item.done", "item": item}]
 
     def end(self, cut_off, usage):
         response = {"id": "r"}

@@ -7,11 +7,16 @@ from moot.core.errors import Invalid
 from moot.core.log import Command
 from moot.core.replies import storable
 from moot.core.steps import Step
+from moot.features.evidence.excerpts import listed
 from moot.features.tools.offers import CALCULATE, EVIDENCE, FETCH, SEARCH
 from moot.features.tools.room import LEAST_FOR_A_RESULT, longest_start
 from moot.features.tools.running import RunTool, ToolReport
+from moot.readers.documents import read_document
 from moot.runners.context import Context
+from moot.runners.evidence import search
 from moot.tools.calculator import calculate
+from moot.tools.fetch import fetch
+from moot.tools.web_search import search_web
 
 _EXCERPTS = 5
 _LONGEST_ARGUMENT = 2_000
@@ -40,9 +45,6 @@ def _calculate(step: RunTool, context: Context) -> ToolReport:
 
 def _search_evidence(step: RunTool, context: Context) -> ToolReport:
     """Whole passages are left out, where they do not all fit, so that none is cut."""
-    from moot.features.evidence.excerpts import listed
-    from moot.runners.evidence import search
-
     found = search(context, _argument(step, "query"), _EXCERPTS)
     while len(found) > 1 and longest_start(listed(found), step.room) != listed(found):
         found = found[:-1]
@@ -50,8 +52,6 @@ def _search_evidence(step: RunTool, context: Context) -> ToolReport:
 
 
 def _search_the_web(step: RunTool, context: Context) -> ToolReport:
-    from moot.tools.web_search import search_web
-
     if not (endpoint := context.toolbox().search_url):
         raise Invalid("No search endpoint is set in Settings.")
     hits = search_web(endpoint, _argument(step, "query"), context.hangup)
@@ -60,9 +60,6 @@ def _search_the_web(step: RunTool, context: Context) -> ToolReport:
 
 
 def _fetch_page(step: RunTool, context: Context) -> ToolReport:
-    from moot.readers.documents import read_document
-    from moot.tools.fetch import fetch
-
     url, start = _argument(step, "url"), step.use.arguments.get("start") or 0
     if not isinstance(start, int) or start < 0:
         raise Invalid("“start” is a whole number of characters.")
