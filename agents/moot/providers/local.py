@@ -18,6 +18,8 @@ from moot.providers.hangup import Hangup
 _CONTEXT = 4096
 # Where a grammar allows nothing more, the runtime writes empty tokens up to the limit.
 _STOP = r"\n\n\n"
+# Less the letters that share a first byte with bullets and emoji, into which a model would stray.
+_LETTER = r"[\p{L}&&[^\u2000-\u2FFF\U00010000-\U0010FFFF]]"
 
 
 class Local(Provider):
@@ -109,7 +111,7 @@ def _shape(request: Request) -> str:
     if request.form:
         return grammar.regex(request.form)
     # No colon near the start, where a model would put a name. Every repeat has a bound.
-    sentence = r"\p{L}[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
+    sentence = _LETTER + r"[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
 
     def prose(least: int, most: int) -> str:
         return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
@@ -118,7 +120,9 @@ def _shape(request: Request) -> str:
     if request.pattern:
         return request.pattern.replace("¶", prose(1, 2))
     if not request.sections:
-        return "|".join([rf"((Yes|No)\. )?{prose(2, sentences)}", *_calls(request)])
+        quoted = grammar.quotation(request.text)
+        body = f"{sentence} {quoted}{prose(1, sentences - 2)}" if quoted else prose(2, sentences)
+        return "|".join([rf"((Yes|No)\. )?{body}", *_calls(request)])
     first, *rest = request.sections
     bodies = [f"{name}: {prose(1, (sentences - 1) // len(rest))}" for name in rest]
     return r"\n\n".join([f"{first}: {sentence}", *bodies])

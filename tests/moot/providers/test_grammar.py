@@ -4,6 +4,7 @@ import re
 import pytest
 
 from moot.providers import grammar
+from tests.support.evidence import Hearing
 
 
 def form(**properties):
@@ -62,3 +63,10 @@ def test_a_long_string_is_cut_at_a_sentence_or_a_word(written, kept):
 
 def test_a_reply_that_was_cut_off_is_left_alone():
     assert grammar.trimmed('{"why": "Bec', form(why={"type": "string"})) == '{"why": "Bec'
+
+
+def test_only_a_sentence_of_the_evidence_can_be_quoted():
+    pattern = re.compile(grammar.quotation(Hearing().prompt("Ada")))
+    assert pattern.fullmatch('"Fares are expected to cover 61% of running costs." [S1.1] ')
+    assert not pattern.fullmatch('"Fares are expected to cover 91% of running costs." [S1.1] ')
+    assert grammar.quotation(Hearing(evidence=[]).prompt("Ada")) == ""

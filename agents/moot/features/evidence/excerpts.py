@@ -7,7 +7,7 @@ from moot.core.models import estimate_tokens
 from moot.core.prompts import quoted
 from moot.core.values import Frozen
 
-_LABEL = re.compile(r"^\[(S\d+\.\d+)\] ", re.MULTILINE)
+_LISTED = re.compile(r"^\[(S\d+\.\d+)\] .*:((?:\n>.*)+)", re.MULTILINE)
 
 
 class Excerpt(Frozen):
@@ -35,8 +35,9 @@ def listed(excerpts: Iterable[Excerpt]) -> str:
     return "\n\n".join(quoted(f"[{each.id}] {each.place}", each.text) for each in excerpts)
 
 
-def listed_in(text: str) -> set[str]:
-    return set(_LABEL.findall(text))
+def listed_in(text: str) -> dict[str, str]:
+    """The passages in a prompt, by their labels."""
+    return {label: re.sub(r"\n> ?", "\n", lines) for label, lines in _LISTED.findall(text)}
 
 
 def fitting(excerpts: Iterable[Excerpt], tokens: int) -> list[Excerpt]:

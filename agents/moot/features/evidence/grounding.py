@@ -97,11 +97,14 @@ class Account:
         for seat, old in self.before.beliefs.items():
             if new := self.after.beliefs.get(seat):
                 answer = measures.leader(new) or measures.ranked(new)[0][0]
-                moves.append(
-                    f"{seat}: “{answer}” from {old.get(answer, 0):.0%} to {new[answer]:.0%}"
-                )
-        gap = f"Disagreement: from {self.before.divergence:.2f} to {self.after.divergence:.2f}"
-        return [*moves, gap]
+                change = _change(f"{old.get(answer, 0):.0%}", f"{new[answer]:.0%}")
+                moves.append(f"{seat}: “{answer}” {change}")
+        gap = _change(f"{self.before.divergence:.2f}", f"{self.after.divergence:.2f}")
+        return [*moves, f"Disagreement: {gap}"]
+
+
+def _change(old: str, new: str) -> str:
+    return f"still {new}" if old == new else f"from {old} to {new}"
 
 
 def _standing(state: State) -> list[Gap]:

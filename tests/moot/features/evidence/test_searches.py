@@ -16,7 +16,7 @@ def test_each_seat_gets_what_its_model_holds_and_the_check_says_how_much():
     seats = [{"model": "test:small"}, {"model": "test:large"}]
     evidence = [long_file(planted="The tram should be built, says the survey.")]
     table = Hearing(evidence=evidence, seats=seats, profiles={"test:small": SMALL})
-    small, large = (listed_in(table.prompt(seat)) for seat in ("Ada", "Ben"))
+    small, large = (listed_in(table.prompt(seat)).keys() for seat in ("Ada", "Ben"))
 
     assert "says the survey" in table.prompt("Ada")
     assert small < large
