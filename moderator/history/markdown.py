@@ -11,13 +11,15 @@ from moot.core.state import State, Turn
 from moot.core.transcript import Receipt, Round, Row
 from moot.core.visibility import with_names
 from moot.features.decisions import Decision
+from moot.features.tools.running import TOOL_CALL
+from moot.features.tools.telling import in_markdown
 
 
 def session_markdown(session: Session, state: State) -> str:
     """The standing result comes first, then everything in order."""
     rows = ENGINE.transcript(state)
     ruled = [row.subject for row in rows if isinstance(row.subject, Decision)]
-    standing = [decision for decision in ruled if decision.standing]
+    standing = [d for d in ruled if d.standing and d.subject != TOOL_CALL]
     facts = [f"{session.created_at:%Y-%m-%d}", state.status, usage_line(state.usage)]
     seats = [
         f"- **{seat.name}**: " + ", ".join(filter(None, [seat.model, seat.stance, seat.expertise]))
@@ -49,7 +51,7 @@ def row_markdown(state: State, row: Row) -> str:
         case Round():
             return f"## Round {subject.number}{' (rolled back)' * subject.retracted}"
         case Turn():
-            parts = [f"### {turn_heading(subject)}", _demoted(with_names(state, subject.text))]
+            parts = [f"### {turn_heading(subject)}", in_markdown(subject), _demoted(with_names(state, subject.text))]
             return "\n\n".join(filter(None, [*parts, turn_ending(subject)]))
         case Receipt():
             return _action(subject)
