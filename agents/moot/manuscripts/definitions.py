@@ -23,8 +23,8 @@ _NAMING = re.compile(
 )
 _EXPLAINING = re.compile(
     r"\s*(?:\([^()]{1,20}\)\s*)?(?:\$[^$]{1,30}\$\s*)?(?:(?:of|for)\s[^.,;]{1,40}?\s)?"
-    r"(?:(?:is|are)\s+(?:an?|the|any|one|those|defined)\b|(?:shall\s|we\s)?means?\b|denotes?\b"
-    r"|refers?\sto|if\b|iff\b|when(?:ever)?\b|是指|指|定义为)"
+    r"(?:(?:is|are)\s+(?:an?|the|any|one|those|defined)\b|(?:\w{1,12}\s){0,2}?means?\b"
+    r"|denotes?\b|refers?\sto|if\b|iff\b|when(?:ever)?\b|是指|指|定义为)"
 )
 _PHRASE = r"([^\W\d_][\w-]{1,30}(?:\s[\w-]{1,30}){0,3}?)"
 _ENDED = r"(?=[.,;:]|\s(?:if|iff|when|whenever|of|and|in|for|which|because)\b|\s\()"
@@ -42,7 +42,7 @@ _IN_A_DEFINITION = re.compile(
     rf"([^\])）]{{2,60}})|\bis\s(?:an?\s)?{_PHRASE}\s(?:if|iff|when)\b"
     rf"|\b(?:An?|The)\s{_PHRASE}(?:\sof\s[^.,;]{{1,40}}?)?\s(?:is|are)\s(?:an?|the|any)\b"
 )
-_ENTRY = re.compile(r"^[-*+ ]{0,4}(?:\\item\[|\*\*)?([^\n:*\]]{2,60})(?:\]|\*\*|:).*", re.M)
+_ENTRY = re.compile(r"^(?! )[-*+ ]{0,4}(?:\\item\[|\*\*)?([^\n:*\]]{2,60})(?:\]|\*\*|:).*", re.M)
 _ABBREVIATION = re.compile(r"[(（]([A-Z][A-Za-z\d]{0,7}[A-Z])s?[)）]")
 _MACRO = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s?\{?(\\[A-Za-z]+)\}?"

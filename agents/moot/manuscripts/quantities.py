@@ -14,6 +14,7 @@ sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "万": 4, "亿": 8}
 _GROUP = r"(?:[,'’ \xa0\u2009\u202f]|\{,\}|\\,)"
 NUMBER = re.compile(
+    r"(?=[\d.]|\b(?ai:t[ehw]|f[io]|s[ei]|e[il]|ni))"  # This passes over most words quickly.
     rf"(?<![^\W{UNSPACED}])(?<!\d[.,])(?:(?P<grouped>[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}}){{1,6}}"
     r"(?:\.\d{1,12})?)|(?P<dotted>[1-9]\d{0,2}(?:(?:\.\d{3}){2,6}(?:,\d{1,9})?|\.\d{3},\d{1,9}))"
     r"|(?P<plain>\d{1,20}(?:[.,]\d{1,12})?|\.\d{1,12})"

@@ -28,6 +28,7 @@ _KIND = rf"(?<![A-Za-z])(?P<kind>(?ai:{'|'.join(sorted(_KINDS, key=len, reverse=
 _NUMBER = r"(?:(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3}){0,4}(?!\d)|(?:[IVX]{1,5}|[A-Z])\b)"
 _ONE = rf"[(（]?{_NUMBER}[a-z]?[)）]?"
 _CITED = re.compile(
+    r"(?<![A-Za-z])(?![A-Za-z]++ [a-z])"  # This passes over most words quickly.
     rf"{_KIND}(?P<plural>s)?\.?[\s~]{{0,3}}(?P<numbers>{_ONE}"
     rf"(?(plural)(?:(?:,?\s(?:and|or|to)\s|,\s?|\s?(?:--?|–)\s?){_ONE}){{0,12}}))"
 )

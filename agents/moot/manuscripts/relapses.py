@@ -1,7 +1,7 @@
 """Noticing that an error which was corrected has come back."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -61,9 +61,9 @@ def returned(wrong: str, corrected: str, before: str, after: str) -> list[Span]:
         for revision in _revisions(wrong, corrected)
         for sentence in revision.old
     ]
-    revisions = _kept_revisions(before, after)
     found = set()
     for error in errors:
+        revisions = _revised(before, after).alike(error.wrong)
         # Out of its place, a "2" or an "is" cannot be told from any other.
         slight = sum(map(len, error.wrong.weighty)) < 3
         had = [[old for old in each.old if error.is_in(old)] for each in revisions]
@@ -100,8 +100,24 @@ def _revisions(old: str, new: str) -> list[_Revision]:
     ]
 
 
+class _Revised:
+    def __init__(self, before: str, after: str) -> None:
+        self._revisions = _revisions(before, after)
+        self._having: dict[str, set[int]] = defaultdict(set)
+        for n, revision in enumerate(self._revisions):
+            for said in [*revision.old, *(said for _, said in revision.new)]:
+                for word in said.words:
+                    self._having[word].add(n)
+
+    def alike(self, wording: _Wording) -> list[_Revision]:
+        """Whatever has enough of its words must have one of the rarest."""
+        places = [self._having.get(word, set()) for word in wording.weighty or wording.words]
+        rarest = sorted(places, key=len)[: len(places) - int(_ALIKE * len(places)) + 1]
+        return [self._revisions[n] for n in sorted(set[int]().union(*rarest))]
+
+
 # Every correction so far is looked for in the same pair of versions.
-_kept_revisions = lru_cache(maxsize=2)(_revisions)
+_revised = lru_cache(maxsize=2)(_Revised)
 
 
 def _read(text: str, spans: Spans, numbers: set[int]) -> list[tuple[Span, _Wording]]:

@@ -10,6 +10,8 @@ from moot.manuscripts.changes import Span
 
 _TINY = 400
 _LONGEST_TITLE = 120
+_TERSE = 5  # words, in a heading that ends with a full stop
+_RUN_IN = re.compile(r"(?<=[a-z]{3})\.(?: .*)?$")
 _BREAKS = [
     re.compile(pattern) for pattern in (r"\n[ \t]*\n", r"[.!?]\s|[。！？]|\|\n", r"\n", r"\s")
 ]
@@ -27,7 +29,8 @@ _MARKDOWN = re.compile(
 _NUMBERED = re.compile(
     r"^ {0,8}(?:(?P<number>\d{1,2}(?:\.\d{1,2}){0,4}|[A-Z](?:\.\d{1,2}){1,3})\.?[ \t]{1,8}"
     r"[^\W\da-z_].{0,80}|(?i:chapter|part|appendix|section|article) (?:[\d.]{1,8}|[A-Z]{1,5})"
-    r"(?:[.:]? {1,3}[^a-z\s].{0,80})?|第.{1,5}[章节節].{0,40})(?<![.,;:。，])$",
+    r"(?:[.:]? {1,3}[^a-z\s].{0,80})?|第.{1,5}[章节節].{0,40})"
+    r"(?:(?<![.,;:。，])$|(?<=\.)(?=\n\n))",
     re.MULTILINE,
 )
 
@@ -119,8 +122,9 @@ def _numbered_headings(text: str) -> Iterator[Head]:
         level = (match["number"] or "").count(".") + 1
         apart = not before.strip() or before.endswith("\n\n")
         in_a_list = level == 1 and re.match(r"\n *\d{1,2}\.? ", text[end : end + 12])
-        if (apart or before.endswith((".\n", "。\n"))) and not in_a_list:
-            yield Head(Span(start, end), level, match[0].strip())
+        a_sentence = match[0].endswith(".") and (level > 1 or len(match[0].split()) > _TERSE)
+        if (apart or before.endswith((".\n", "。\n"))) and not (in_a_list or a_sentence):
+            yield Head(Span(start, end), level, _RUN_IN.sub("", match[0].strip()))
 
 
 def _readable(title: str) -> str:

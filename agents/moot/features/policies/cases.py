@@ -184,12 +184,12 @@ class CheckAsked(Event):
     def _case(self, state: State, check: str, number: int, charge: Charge) -> Case:
         state.seat(charge.judge), state.seat(charge.challenger)
         if self.outcome:
-            label, text = "The outcome", self.outcome
+            label, text = "the outcome", self.outcome
         else:
             turn = state.turns[charge.source]
-            label, text = f"{turn.seat}, round {turn.round}", turn.text
+            label, text = f"{turn.seat}’s turn in round {turn.round}", turn.text
         if charge.piece[1] > 1:
-            label += f", part {charge.piece[0]} of {charge.piece[1]}"
+            label += f" (part {charge.piece[0]} of {charge.piece[1]})"
         return Case(
             id=f"{check}.{number}",
             check=check,
@@ -233,7 +233,7 @@ class CaseRuled(Event):
 
     def action(self, state: State) -> Action:
         case = case_of(state, self.case)
-        summary = f"ruled under “{case.policy.name}”: {case.label}, {self.opinion.in_words}"
+        summary = f"ruled, under “{case.policy.name}”, that {case.label} {self.opinion.in_words}"
         return Action(summary, self.opinion.reason)
 
 

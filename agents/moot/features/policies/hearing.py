@@ -44,8 +44,8 @@ _TASKS: dict[Stage, str] = {
 }
 _FORM = """\
 Reply with JSON alone: {"reason": "<why, in two or three sentences>", \
-"verdict": "<complies or breach>", \
-"breaches": [{"rule": <its number>, "quote": "<the few words that break it, copied exactly>"}]}
+"breaches": [{"rule": <its number>, "quote": "<the text's own few words that break it>"}], \
+"verdict": "<breach if you listed any, else complies>"}
 List each broken rule once, and none if the text complies. \
 Leave a quote empty if the fault is something that the text leaves out."""
 
@@ -112,8 +112,8 @@ def asking(state: State, seat: str, stage: Stage, policy: Policy, parts: Sequenc
         words=_WORDS + _WORDS_A_BREACH * most,
         form=replies.record(
             reason=replies.phrase(_REASON),
-            verdict=replies.one_of(["complies", "breach"]),
             breaches=replies.several(breach, 0, most),
+            verdict=replies.one_of(["breach", "complies"]),
         ),
     )
     system = (_CHALLENGER if stage == "contest" else _JUDGE) + _GUARD

@@ -144,12 +144,12 @@ class Policies(Instrument):
                 if waiting := [case for case in check.cases.values() if case.status == status]:
                     first = min(waiting, key=lambda case: case.changed)
                     more = f", and {len(waiting) - 1} more" * (len(waiting) > 1)
-                    detail = f"{first.label}, under “{first.policy.name}”{more}"
+                    detail = f"Under “{first.policy.name}”: {first.label}{more}"
                     needs.append(Need(check.id, title, first.changed_at, detail))
         for probe in hearings(state).values():
             if probe.status == "open":
                 case, title = _case_in(state, probe), f"Paste {probe.seat}’s {probe.cue.kind}"
-                needs.append(Need(case.check, title, probe.started_at, case.label))
+                needs.append(Need(case.check, title, probe.started_at, f"On {case.label}"))
         return needs
 
     def view(self, state: State) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def _opinion(case: Case, who: str, opinion: Opinion) -> str:
 def as_markdown(state: State, check: Check) -> str:
     lines = [f"**Policy check of {check.asked.subject}:** {summary(check)}.", ""]
     for case in check.cases.values():
-        lines.append(f"- {case.label}, under {case.policy.title}: **{SAYINGS[case.status]}**")
+        lines.append(f"- Under {case.policy.title}, {case.label}: **{SAYINGS[case.status]}**")
         said = [
             *(f"Precedent given: {' '.join(each.reason.split())}" for each in case.precedents),
             *(_opinion(case, f"{each.seat}’s {each.stage}", each.opinion) for each in case.heard),
@@ -109,8 +109,8 @@ def traced(state: State, decision: str, claims: list[Claim]) -> list[Claim]:
 
 
 def _mark(state: State, case: Case) -> Mark:
-    found = case.result.in_words if case.result else f"no ruling ({SAYINGS[case.status]})"
-    note = f"{case.label}, under {case.policy.title}: {found}."
+    found = case.result.in_words if case.result else f"has no ruling ({SAYINGS[case.status]})"
+    note = f"Under {case.policy.title}, {case.label} {found}."
     seats = f"{case.charge.judge} and {case.charge.challenger}"
     mark = Mark("checked" if case.status == "complies" else "disputed", seats, note, case.check)
     if click := next((action for action in state.actions if action.seq == case.ruled_at), None):
