@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import history, keyless, plans, server
+from tests.benchmarks import evidence, history, keyless, plans, server
 from tests.support.processes import Moot
 from tests.support.provider import KEY, Provider
 from tests.support.services import postgresql_server, redis_server
@@ -61,6 +61,16 @@ def with_a_long_history(mode):
             yield report(f"{mode}: {name}", "ms", 200, samples)
 
 
+def with_a_long_document(mode):
+    """It needs the embedding model, which `make model` downloads."""
+    for pages in (140, 1400):
+        with TemporaryDirectory() as folder, Provider() as provider:
+            provider.answer_all()
+            with Moot(folder, real_hub=True, HF_HUB_OFFLINE=1, **provider.environment) as moot:
+                for name, *measured in evidence.measures(moot.serve(), pages):
+                    yield report(f"{pages:,} pages: {name}", *measured)
+
+
 def in_this_process(mode):
     for name, target, measure in plans.MEASURES:
         yield report(f"{mode}: {name}", "ms", target, measure())
@@ -72,6 +82,7 @@ MODES = {
     "workers": against_loopback,
     "history": with_a_long_history,
     "history-postgresql": with_a_long_history,
+    "evidence": with_a_long_document,
     "keyless": on_the_built_in_model,
 }
 

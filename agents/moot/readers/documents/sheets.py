@@ -82,8 +82,7 @@ def _write(writer: Writer, rows: Iterable[Row], place: str) -> None:
 def _labelled(rows: Iterator[Row]) -> Iterator[tuple[Row, Sequence[str]]]:
     """Each row with the names of its columns. A title and a header have none."""
     first = list(islice(rows, _SAMPLED))
-    width = max(map(_filled, first), default=0)
-    top = next((row for row in first if _filled(row) > width / 2), None)
+    top = _top(first)
     labels: list[str] = []
     last = 0
     for row, below in pairwise(chain(first, rows, [Row(0, [])])):
@@ -95,6 +94,15 @@ def _labelled(rows: Iterator[Row]) -> Iterator[tuple[Row, Sequence[str]]]:
             yield row, labels
         if _filled(row) > 1:  # A table's title belongs to the gap above it.
             last = row.number
+
+
+def _top(rows: list[Row]) -> Row | None:
+    """The table's first row, below any title and any row that names groups of columns."""
+    width = max(map(_filled, rows), default=0)
+    wide = [row for row in rows if _filled(row) > width / 2]
+    if wide[2:] and _filled(wide[1]) > _filled(wide[0]) and _heads_numbers(*wide[1:3]):
+        return wide[1] if _could_be_a_header(wide[1]) else wide[0]
+    return wide[0] if wide else None
 
 
 def _could_be_a_header(row: Row) -> bool:

@@ -35,6 +35,11 @@ def test_titles_second_tables_and_stray_cells_are_all_kept(read):
     ]
 
 
+def test_a_row_that_groups_columns_does_not_name_them(read):
+    text = read("Where,How many,\nStop,On,Off\nQuay,90,4", "a.csv").text
+    assert text.endswith("Stop: Quay | On: 90 | Off: 4")
+
+
 def test_a_first_row_of_data_is_not_taken_for_names(read):
     assert read("Quay,90\nMill,40", "a.csv").text.endswith("- Row 2 | Mill | 40")
 
