@@ -165,4 +165,4 @@ def zipped(parts):
 
 def unzipped(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        return {name: archive.read(name).decode() for name in archive.namelist()}

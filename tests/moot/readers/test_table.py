@@ -1,11 +1,9 @@
 import csv
 import datetime as dt
 import io
-import zipfile
 from contextlib import suppress
 from decimal import Decimal
 
-import openpyxl
 import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
@@ -14,6 +12,7 @@ from moot.core.errors import Invalid
 from moot.formats.trip.rows import read_offers
 from moot.readers import workbook
 from moot.readers.table import MAX_BYTES, read_table
+from tests.support.documents import unzipped, xlsx, zipped
 
 CLEAN = "kind,name,price,date\nstay,Casa Amélia,1234.50,\nmeal,Tasca,18,2027-05-03\n"
 HEADER = ["kind", "name", "price"]
@@ -30,30 +29,6 @@ def refusal(data):
     with pytest.raises(Invalid) as caught:
         read(data)
     return str(caught.value)
-
-
-def xlsx(edit=lambda book: None, **tabs):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in tabs.items():
-        tab = book.create_sheet(title)
-        for row in rows:
-            tab.append(row)
-    edit(book)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
-
-
-def zipped(parts):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return saved.getvalue()
-
-
-def unzipped(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
 def with_row(cells, before=""):

@@ -36,6 +36,7 @@ def read(kind: Kind, data: bytes) -> tuple[Document, dict[str, bytes]]:
             stdout=subprocess.PIPE,
             env=environment | {"OPENBLAS_NUM_THREADS": "1"},
             timeout=SECONDS,
+            start_new_session=True,  # or Ctrl-C on the server would look like a bad file
         )
     except subprocess.TimeoutExpired:
         raise refusals.too_large(f"reading it took more than {SECONDS} seconds") from None

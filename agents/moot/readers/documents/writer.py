@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -27,8 +28,9 @@ _LISTED = re.compile(r"(?:\||\. ?\. ?\.) ?\d+$")  # with its page, in a list of 
 
 
 def tidy(text: str) -> str:
-    """On one line, and without what cannot be seen."""
-    return " ".join(_INVISIBLE.sub("", " ".join(text.split())).split())
+    """On one line, with its accents composed, and without what cannot be seen."""
+    visible = _INVISIBLE.sub("", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(visible.split()))
 
 
 def is_caption(text: str) -> bool:

@@ -115,6 +115,10 @@ def test_pictures_find_their_captions_and_are_made_small_enough(read):
     assert sizes == [(200, 120), (200, 120), (1568, 50)]
 
 
+def test_accents_are_composed_and_soft_hyphens_dropped(read):
+    assert read(written("<p>" + run("Cafe\u0301 tram\xadway") + "</p>")).text == "Caf\xe9 tramway"
+
+
 def test_an_entity_is_not_expanded(read, tmp_path):
     (secret := tmp_path / "secret").write_text("hush")
     entity = f'<!DOCTYPE document [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'

@@ -46,9 +46,9 @@ def find_figures(
 ) -> Iterator[tuple[Paragraph | None, Box | None]]:
     """Each caption with what it describes, and each picture that has no caption."""
     captions = [each for each in paragraphs if not each.heading and is_caption(each.text)]
-    prose = [each for each in paragraphs if each.heading or _is_prose(each, body)]
-    labels = [each.box for each in paragraphs if each not in prose and each not in captions]
-    walls = [each.box for each in (*prose, *captions)]
+    text = {*captions, *(each for each in paragraphs if each.heading or _is_prose(each, body))}
+    labels = [each.box for each in paragraphs if each not in text]
+    walls = [each.box for each in text]
     free = list(groups)
     areas: dict[int, Box] = {}
     for above in (True, False):  # Captions are usually below their figures.

@@ -21,7 +21,7 @@ _JOINED = ("well", "self", "non", "long", "short", "high", "low", "half", "cross
 _NEIGHBOURS = 4
 
 
-@dataclass
+@dataclass(eq=False)
 class Paragraph:
     lines: list[Line]
     text: str

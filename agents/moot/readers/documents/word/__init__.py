@@ -88,11 +88,12 @@ class _Reader:
                     self._blocks(aside)
 
     def _paragraph(self, paragraph: Element) -> None:
+        style = self.styles.of(paragraph)
+        deleted = paragraph.find("pPr/rPr/del") is not None
+        label = "" if deleted else self.numbering.next_label(style)  # An empty item counts too.
         lines = map(tidy, self._text(paragraph).split("\n"))
         if not (text := "\n".join(filter(None, lines))):
             return self.figures.hold(self.writer.length)
-        style = self.styles.of(paragraph)
-        label = self.numbering.next_label(style)
         if style.heading:
             at = self.writer.add_heading(style.heading, f"{label.strip('- ')} {text}")
         elif label:
