@@ -57,11 +57,12 @@ class Printer:
             if text := with_names(state, partial)[:-_UNSURE]:
                 self._write(text)
             return False
-        if turn.status == "streaming":  # It is between two calls.
+        between_calls = turn.status == "streaming"
+        if between_calls and ENGINE.steps(state):
             return False
         self._write(with_names(state, turn.text))
         show(end="\n" if self._written else "")
-        if ending := turn_ending(turn):
+        if ending := "[Not finished yet.]" if between_calls else turn_ending(turn):
             show(ending, "red" if turn.status == "failed" else "yellow")
         self._written = None
         return True

@@ -142,7 +142,8 @@ def _next_for(state: State, use: ToolUse) -> Move | None:
         if decision.status == "pending":
             return None
         if decision.status != "approved":
-            return _called_off(state, use, f"The moderator rejected it: {decision.reason}")
+            reason = fitted(decision.reason, room_for_result(state, state.turns[use.turn]))
+            return _called_off(state, use, f"The moderator rejected it: {reason}")
     elif uses.needs_approval(state, use, tool):
         return _put_to_the_moderator(state, use, tool)
     return None if state.get(Tempo).paused else ToolStarted(use=use.id)
