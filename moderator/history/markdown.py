@@ -51,7 +51,11 @@ def row_markdown(state: State, row: Row) -> str:
         case Round():
             return f"## Round {subject.number}{' (rolled back)' * subject.retracted}"
         case Turn():
-            parts = [f"### {turn_heading(subject)}", in_markdown(subject), _demoted(with_names(state, subject.text))]
+            parts = [
+                f"### {turn_heading(subject)}",
+                in_markdown(subject),
+                _demoted(with_names(state, subject.text)),
+            ]
             return "\n\n".join(filter(None, [*parts, turn_ending(subject)]))
         case Receipt():
             return _action(subject)

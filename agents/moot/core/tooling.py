@@ -19,6 +19,10 @@ class Tool(Frozen):
     remote_name: str | None = None  # and what it is called there
     read_only: bool = True  # for an MCP tool, on the owner's word alone
 
+    @property
+    def title(self) -> str:
+        return f"{self.remote_name} on {self.server}" if self.server else self.name
+
 
 class Tooling(Frozen):
     """The terms on which a turn has its tools."""

@@ -62,7 +62,8 @@ class Gathered:
 
     def _add_call(self, part: Any) -> str:
         call = self._by_index.get(part.index)
-        if not call or (part.id and part.id != call["id"]):  # Some give every call one index.
+        name = getattr(part.function, "name", None)
+        if not call or (name and part.id not in (None, "", call["id"])):  # Some use one index.
             call_id = part.id or f"call{len(self._calls):05}"
             call = {"id": call_id, "type": "function", "function": {"name": "", "arguments": ""}}
             self._by_index[part.index] = call
@@ -71,7 +72,7 @@ class Gathered:
             call["extra_content"] = extra
         given = getattr(part.function, "arguments", None) or ""
         arguments = given if isinstance(given, str) else json.dumps(given)
-        call["function"]["name"] = getattr(part.function, "name", None) or call["function"]["name"]
+        call["function"]["name"] = name or call["function"]["name"]
         call["function"]["arguments"] += arguments
         return arguments
 

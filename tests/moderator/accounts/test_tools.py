@@ -90,7 +90,7 @@ def test_a_documents_instructions_neither_approve_nor_run_anything(
     run_jobs()
     assert filed == [approval]
     assert asked[-1].text.endswith("> Filed as ticket 1.")
-    for kind in ("html", "json"):
+    for kind in ("md", "html", "json"):
         export = owner.get(f"/sessions/{session.pk}/export.{kind}").text
         assert "Filed as ticket 1." in export
         assert TOKEN not in export

@@ -228,3 +228,22 @@ def test_a_server_says_whether_a_model_sees_and_calls_tools(ada, listing, facts)
     ada.provider.listing = listing
     profile = ada.directory.profiles([ada.model])[ada.model]
     assert (profile.sees, profile.calls_tools) == facts
+
+
+@only("chat")
+def test_whole_calls_with_one_index_are_told_apart_and_keep_their_signatures(ada):
+    parts = [
+        {
+            "index": 0,
+            "id": f"c{n}",
+            "function": {"name": "calculate", "arguments": json.dumps({"expression": f"{n} + 1"})},
+            "extra_content": {"google": {"thought_signature": SEAL}},
+        }
+        for n in (1, 2)
+    ]
+    table = ada.seat()
+    ada.replies(lambda c: c.emit([{"choices": [{"delta": {"tool_calls": parts}}]}]).finish())
+    sent = ada.replies(lambda call: call.finish("Done.")).body["messages"][-3]["tool_calls"]
+
+    assert [use.result for use in table.turn("Ada").uses] == ["2", "3"]
+    assert [call["extra_content"] for call in sent] == [part["extra_content"] for part in parts]

@@ -114,16 +114,15 @@ def _called_off(state: State, use: ToolUse, reason: str) -> list[Event]:
 
 def _put_to_the_moderator(state: State, use: ToolUse, tool: Tool) -> list[Event]:
     seat, decision = state.turns[use.turn].seat, next_decision_id(state)
-    name = f"{tool.remote_name} on {tool.server}" if tool.server else tool.name
     everything = (other for turn in state.turns.values() for other in turn.uses)
     again = [_AGAIN] if any(u.status != "refused" for u in uses.twins(everything, use)) else []
     opened = DecisionOpened(
         decision=decision,
         subject=TOOL_CALL,
-        title=f"{seat} asks to run {name}",
+        title=f"{seat} asks to run {tool.title}",
         by=seat,
         source=use.turn,
-        proposal={"tool": name, "arguments": exact_json(use.arguments, indent=2)},
+        proposal={"tool": tool.title, "arguments": exact_json(use.arguments, indent=2)},
         caveats=(_LEAKS if tool.read_only else _CHANGES, *again),
         editable=False,
         final=True,

@@ -2,9 +2,10 @@
 
 import re
 
-from moot.core.state import Turn
+from moot.core.state import State, Turn
 from moot.core.tooling import ToolUse, UseStatus, exact_json
 from moot.core.words import clipped
+from moot.features.tools.uses import tool_of
 
 _GIST = 80
 _STANDINGS: dict[UseStatus, str] = {
@@ -15,6 +16,11 @@ _STANDINGS: dict[UseStatus, str] = {
     "refused": "not run",
     "unknown": "outcome unknown",
 }
+
+
+def label(use: ToolUse, state: State) -> str:
+    tool = tool_of(state, use)
+    return tool.title if tool else use.tool
 
 
 def gist(use: ToolUse) -> str:
