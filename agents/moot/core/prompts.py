@@ -176,8 +176,8 @@ def _sequel(turn: Turn, exchange: Exchange, task: str) -> Sequel:
     uses = [use for use in turn.uses if use.id in exchange.uses]
     answered = [each for each in turn.exchanges if each.answered]
     after = [tool_words.NO_MORE] if not tooling.left and exchange is answered[-1] else []
-    if tooling.in_words:  # A small model has forgotten its task by now.
-        after = [*(after or [tool_words.GO_ON]), task]
+    if tooling.in_words:  # A small model has forgotten its task, and repeats any other advice.
+        after.append(task)
     texts = [told_of(use) for use in uses]
     texts[-1] = "\n\n".join([texts[-1], *after])
     said = [exchange.text, *(tool_words.call_line(tooling.mark, use) for use in uses)]

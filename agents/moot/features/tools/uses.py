@@ -46,8 +46,8 @@ def going_in_circles(turn: Turn) -> bool:
 
 
 def twins(uses: Iterable[ToolUse], use: ToolUse) -> list[ToolUse]:
-    """The same call, where it ran, may have run, or was rejected."""
-    over = (u for u in uses if u.status == "done" or (u.decision and u.status != "failed"))
+    """The same call, where it was run or was put to the moderator."""
+    over = (u for u in uses if u.status in ("done", "failed") or u.decision)
     return [u for u in over if (u.tool, u.arguments) == (use.tool, use.arguments) and u != use]
 
 

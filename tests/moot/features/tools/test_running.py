@@ -81,9 +81,10 @@ def test_calls_are_bounded(table):
     assert table.turn("Ada").error == "The model kept calling tools, and wrote nothing."
 
 
-def test_a_model_that_repeats_itself_must_write_its_turn(table):
+@pytest.mark.parametrize("ending", ["done", "failed"])
+def test_a_model_that_repeats_itself_must_write_its_turn(table, ending):
     table.call("Ada", "desk__count")
-    table.answer("None.")
+    table.submit(table.running[0].report(ending, "None."))
     table.call("Ada", "desk__count")
     assert not table.request("Ada").may_call
 
