@@ -29,20 +29,22 @@ from moot.features.pacing import Pacing
 from moot.features.plans.approvals import Approvals
 from moot.features.plans.bookings import Bookings, Deliver
 from moot.features.plans.showing import Showing
-from moot.features.policies.kit import POLICIES
+from moot.features.policies.feature import Policies
 from moot.features.provenance import Provenance
 from moot.features.regret import Regret
 from moot.features.roles import Roles
-from moot.features.tools.kit import TOOLS
+from moot.features.tools.offers import Offers
+from moot.features.tools.running import Running, RunTool
 from moot.formats.debate import Debate
 from moot.formats.plan.format import Plan
-from moot.formats.review.kit import REVIEW_FEATURES, REVIEW_FORMATS
+from moot.formats.review.desk import Desk
+from moot.formats.review.format import Review
 from moot.formats.trip.format import Trip
 from moot.runners.ask import ask
 from moot.runners.context import Context
 from moot.runners.deliver import deliver
 from moot.runners.evidence import EVIDENCE_RUNNERS
-from moot.runners.tools import TOOL_RUNNERS
+from moot.runners.tools import run_tool
 
 # The order matters. A stale approval or conclusion is cleared before any turn is planned; findings
 # are read before a probe is retried or a speaker is briefed; memory sees a prompt after everything
@@ -61,8 +63,8 @@ ENGINE = Engine(
         Regret(),
         Roles(),
         *(instrument() for instrument in INSTRUMENTS),
-        *(feature() for feature in POLICIES),
-        *(feature() for feature in REVIEW_FEATURES),
+        Policies(),
+        Desk(),
         Grounding(),
         Dial(),
         Pacing(),
@@ -71,7 +73,8 @@ ENGINE = Engine(
         Lessons(),
         CatchUp(),
         Filing(),
-        *(feature() for feature in TOOLS),
+        Offers(),
+        Running(),
         Calls(),
         Turns(),
         Notes(),
@@ -79,12 +82,12 @@ ENGINE = Engine(
         Memory(),
         Budget(),
     ],
-    formats=[Debate(), Trip(), Plan(), *(format_() for format_ in REVIEW_FORMATS)],
+    formats=[Debate(), Trip(), Plan(), Review()],
 )
 
 RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {
     Ask: ask,
     Deliver: deliver,
     **EVIDENCE_RUNNERS,
-    **TOOL_RUNNERS,
+    RunTool: run_tool,
 }

@@ -16,6 +16,7 @@ from moderator.sessions.access import status_of
 from moderator.sessions.api import router as sessions
 from moderator.sessions.models import Session
 from moderator.sessions.views.evidence import router as evidence
+from moderator.sessions.views.review import router as review
 from moot.core.errors import Refusal
 
 
@@ -29,6 +30,7 @@ class Token(HttpBearer):
 api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
 api.add_router("", evidence)
+api.add_router("", review)
 api.add_router("", history)
 api.add_router("", inbox)
 api.add_router("", forks)

@@ -2,10 +2,11 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
 from moderator.accounts import phone_views as phone
+from moderator.accounts import tool_views as tools
 from moderator.accounts import views as accounts
 from moderator.config.api import api
 from moderator.history import branch_views as branches
@@ -13,9 +14,10 @@ from moderator.history import inbox_views as inbox
 from moderator.history import list_views as lists
 from moderator.history import replay_views as replays
 from moderator.history import views as history
+from moderator.library import policy_views as policies
 from moderator.library import views as library
 from moderator.sessions.models import Session
-from moderator.sessions.views import console, evidence, home
+from moderator.sessions.views import console, evidence, home, review
 
 
 @login_not_required
@@ -55,9 +57,21 @@ urlpatterns = [
     path("settings/phone/codes", phone.new_code, name="new_code"),
     path("settings/phone/codes/<int:code_id>", phone.watch_code, name="watch_code"),
     path("settings/phone/devices/<int:device_id>/revoke", phone.revoke, name="revoke_device"),
-    path("", include("moderator.config.urls_tools")),
-    path("", include("moderator.config.urls_review")),
-    path("", include("moderator.config.urls_policies")),
+    path("settings/mcp", tools.save, name="save_server"),
+    path("settings/mcp/<slug:name>/check", tools.check, name="check_server"),
+    path("settings/mcp/<slug:name>/mark", tools.mark, name="mark_tools"),
+    path("settings/mcp/<slug:name>/remove", tools.remove, name="remove_server"),
+    path("settings/search", tools.set_search, name="set_search"),
+    path("settings/search/remove", tools.remove_search, name="remove_search"),
+    path("sessions/<uuid:session_id>/review", review.pane, name="review_pane"),
+    path("sessions/<uuid:session_id>/review/find", review.find, name="review_find"),
+    path("sessions/<uuid:session_id>/document", review.download, name="review_document"),
+    path("policies", policies.page, name="policies"),
+    path("policies/new", policies.add, name="add_policy"),
+    path("policies/<int:policy_id>", policies.edit, name="edit_policy"),
+    path("policies/<int:policy_id>/delete", policies.delete, name="delete_policy"),
+    path("precedents/<int:precedent_id>/delete", policies.forget, name="remove_precedent"),
+    path("sessions/<uuid:session_id>/checks", policies.check, name="check"),
     path("inbox", inbox.inbox, name="inbox"),
     path("inbox/pulse", inbox.pulse, name="pulse"),
     path("lessons", library.lessons, name="lessons"),

@@ -1,7 +1,6 @@
 """A transcript in Markdown, for the export and the terminal."""
 
 import re
-from typing import Any
 
 from moderator.sessions.models import Session
 from moot.catalog import ENGINE
@@ -11,7 +10,6 @@ from moot.core.state import State, Turn
 from moot.core.transcript import Receipt, Round, Row
 from moot.core.visibility import with_names
 from moot.features.decisions import Decision
-from moot.features.tools.running import TOOL_CALL
 from moot.features.tools.telling import in_markdown
 
 
@@ -19,7 +17,8 @@ def session_markdown(session: Session, state: State) -> str:
     """The standing result comes first, then everything in order."""
     rows = ENGINE.transcript(state)
     ruled = [row.subject for row in rows if isinstance(row.subject, Decision)]
-    standing = [d for d in ruled if d.standing and d.subject != TOOL_CALL]
+    outcome = ENGINE.outcome(state) or {}
+    standing = [decision for decision in ruled if decision.id == outcome.get("decision")]
     facts = [f"{session.created_at:%Y-%m-%d}", state.status, usage_line(state.usage)]
     seats = [
         f"- **{seat.name}**: " + ", ".join(filter(None, [seat.model, seat.stance, seat.expertise]))
@@ -30,20 +29,11 @@ def session_markdown(session: Session, state: State) -> str:
         state.spec.question if state.spec.question != state.title else "",
         " · ".join(["A recording", *facts] if session.recording else facts),
         "\n".join(seats),
-        *(_decision(decision, "##") for decision in standing[-1:]),
-        _votes(ENGINE.outcome(state) or {}),
-        *(row_markdown(state, row) for row in rows if row.subject not in standing[-1:]),
+        *(_decision(decision, "##") for decision in standing),
+        *(feature.markdown(state) for feature in ENGINE.features(state)),
+        *(row_markdown(state, row) for row in rows if row.subject not in standing),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _votes(outcome: dict[str, Any]) -> str:
-    if not (final := outcome.get("final_vote")):
-        return ""
-    seats = outcome["opening_vote"]["seats"].items()
-    opening = "; ".join(f"{seat}: {answer or 'undecided'}" for seat, answer in seats)
-    shares = "; ".join(f"{answer}: {share:.0%}" for answer, share in final["shares"].items())
-    return f"**Sealed opening vote:** {opening or 'unknown'}\n\n**Final vote, weighted:** {shares}"
 
 
 def row_markdown(state: State, row: Row) -> str:

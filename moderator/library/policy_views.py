@@ -59,7 +59,7 @@ def delete(request: HttpRequest, policy_id: int) -> HttpResponse:
 
 
 @require_POST
-def remove_precedent(request: HttpRequest, precedent_id: int) -> HttpResponse:
+def forget(request: HttpRequest, precedent_id: int) -> HttpResponse:
     policies.remove_precedent(signed_in(request), precedent_id)
     return HttpResponseClientRefresh()
 

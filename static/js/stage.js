@@ -1,4 +1,4 @@
-// A session that makes a plan has two tabs. The address says which is shown.
+// A session that makes something, such as a plan, has two tabs. The address says which is shown.
 
 const frame = document.getElementById("console");
 const stage = () => document.getElementById("stage");
@@ -6,7 +6,7 @@ const stage = () => document.getElementById("stage");
 function show(onStage) {
   frame.classList.toggle("on-stage", onStage);
   for (const tab of document.querySelectorAll(".tabs a")) {
-    tab.ariaCurrent = (tab.hash === "#plan") === onStage ? "page" : null;
+    tab.ariaCurrent = (tab.hash !== "#discussion") === onStage ? "page" : null;
   }
 }
 
@@ -14,10 +14,12 @@ function followAddress() {
   const id = location.hash.slice(1);
   const staged = id && stage().querySelector(`[data-row="${CSS.escape(id)}"], #${CSS.escape(id)}`);
   const resting = document.getElementById("cursor").dataset.status !== "running";
-  show(id ? id === "plan" || Boolean(staged) : resting && "ready" in stage().dataset);
+  const { routes } = stage().dataset; // addresses that the stage's own script follows
+  const routed = routes && new RegExp(routes).test(id);
+  show(id ? Boolean(id === "plan" || staged || routed) : resting && "ready" in stage().dataset);
   if (id === "discussion") scrollTo(0, document.documentElement.scrollHeight);
   else if (id === "plan") scrollTo(0, 0);
-  else (staged || document.getElementById(id))?.scrollIntoView();
+  else if (!routed) (staged || document.getElementById(id))?.scrollIntoView();
 }
 
 if (stage()) {

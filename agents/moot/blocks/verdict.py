@@ -1,5 +1,8 @@
 """The clerk writes the conclusion, and the moderator rules on it."""
 
+from collections.abc import Callable
+from functools import partial
+
 from moot.blocks.sections import read_conclusion, split_questions
 from moot.core.feature import Move
 from moot.core.session import RoundsClosed
@@ -29,26 +32,16 @@ _REFUSAL_PATTERN = r"Reasons: ¶\n\nDissent: ¶\n\nQuestions:(\n[1-3]\. [A-Z][^\
 _MOST_QUESTIONS = 5
 
 
-def verdict(state: State, task: str, preface: str = "") -> Move:
-    """An answer, or where the seats are still apart, the questions that would settle it."""
+def concluded(
+    state: State, asking: Callable[[State], Move], proposing: Callable[[State, Turn], Move]
+) -> Move:
+    """Close the rounds, have the clerk write, and put what it wrote to the moderator."""
     if not state.closed:
         return RoundsClosed()
     if hold := awaited(state):
         return hold
-    vote = tally.counted(state)
     if (turn := concluding_turn(state)) is None:
-        if not vote and (count := tally.count(state)):
-            return count
-        refusing = bool(vote and vote.refusal)
-        return Cue(
-            seat=CLERK,
-            round=state.round,
-            kind=CONCLUSION,
-            task=preface + (REFUSAL if refusing else task),
-            words=WORDS[state.clerk.length] * 3 // 2,
-            sections=() if refusing else tuple(HEADINGS.values()),
-            pattern=_REFUSAL_PATTERN if refusing else None,
-        )
+        return asking(state)
     if turn.status == "failed":
         return Hold("failed", "turns", "The conclusion could not be written.")
     if turn.status == "stopped":
@@ -58,6 +51,32 @@ def verdict(state: State, task: str, preface: str = "") -> Move:
         return Hold("finished")
     if status == "pending":
         return Hold("waiting", "decision", "The conclusion is waiting for your decision.")
+    return proposing(state, turn)
+
+
+def verdict(state: State, task: str, preface: str = "") -> Move:
+    """An answer, or where the seats are still apart, the questions that would settle it."""
+    return concluded(state, partial(_asking, task=task, preface=preface), _proposing)
+
+
+def _asking(state: State, task: str, preface: str) -> Move:
+    vote = tally.counted(state)
+    if not vote and (count := tally.count(state)):
+        return count
+    refusing = bool(vote and vote.refusal)
+    return Cue(
+        seat=CLERK,
+        round=state.round,
+        kind=CONCLUSION,
+        task=preface + (REFUSAL if refusing else task),
+        words=WORDS[state.clerk.length] * 3 // 2,
+        sections=() if refusing else tuple(HEADINGS.values()),
+        pattern=_REFUSAL_PATTERN if refusing else None,
+    )
+
+
+def _proposing(state: State, turn: Turn) -> Move:
+    vote = tally.counted(state)
     return DecisionOpened(
         decision=next_decision_id(state),
         subject=CONCLUSION,

@@ -85,6 +85,10 @@ class Feature:
         """Its fields in the session object."""
         return {}
 
+    def markdown(self, state: State) -> str:
+        """What a Markdown export says between the outcome and the transcript."""
+        return ""
+
     def view(self, state: State) -> dict[str, Any]:
         """What its templates need, by name."""
         return {}

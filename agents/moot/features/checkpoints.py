@@ -32,31 +32,76 @@ class Checkpoint(NamedTuple):
     round: int
     name: str
     can_roll_back: bool
+    detail: str = ""
 
 
 @dataclass(frozen=True)
 class Marks:
     names: Mapping[int, str] = field(default_factory=dict)
+    ends: Mapping[int, tuple[int, str]] | None = None  # each with a detail, if the format says
+
+
+def marked_by_the_format(state: State) -> State:
+    """Its rounds are not one turn a seat, so it ends each with `round_ended`."""
+    return state.put(replace(state.get(Marks), ends={}))
+
+
+def round_ended(state: State, changed: int, detail: str) -> Event | None:
+    """Until it is named, the checkpoint moves on to take in what was done between the rounds."""
+    marks = state.get(Marks)
+    end, _ = (marks.ends or {}).get(state.round, (0, ""))
+    due = not end or (changed >= end and not marks.names.get(state.round))
+    return RoundEnded(round=state.round, detail=detail) if due else None
+
+
+def _rounds_over(state: State) -> int:
+    ends = state.get(Marks).ends
+    return rounds_over(state) if ends is None else max(ends, default=0)
 
 
 def end_of(state: State, round_: int) -> int:
     """The seq after the round's last turn. What was said between rounds belongs to the next."""
-    if round_ > (over := rounds_over(state)):
+    if round_ > (over := _rounds_over(state)):
         latest = (
             f"The latest checkpoint is round {over}." if over else "There is no checkpoint yet."
         )
         raise Conflict(f"Round {round_} is not over. {latest}")
+    if marked := state.get(Marks).ends:
+        return marked[round_][0]
     upto = state.round_starts[round_] if round_ < state.round else state.seq + 1
     own = (t for t in state.turns.values() if t.round == round_ and t.seat != CLERK)
     ends = (t.ended for t in own if t.started < upto and t.ended < upto and state.stands(t.started))
     return max(state.round_starts[round_ - 1], *ends, 1) + 1
 
 
+def _has_sequel(state: State, round_: int) -> bool:
+    if round_ < state.round or state.closed:
+        return True
+    if not (ends := state.get(Marks).ends):
+        return False
+    done = [action.seq for action in state.actions if action.rewinds]
+    done += [turn.started for turn in state.turns.values()]
+    return any(seq >= ends[round_][0] and state.stands(seq) for seq in done)
+
+
 def _retractable(state: State, round_: int) -> int:
     since = end_of(state, round_)
-    if round_ == state.round and not state.closed:
+    if not _has_sequel(state, round_):
         raise Conflict(f"Nothing has come after round {round_}, so there is nothing to roll back.")
     return since
+
+
+class RoundEnded(Event):
+    type: Literal["round_ended"] = "round_ended"
+    round: int
+    detail: str = ""
+
+    def apply(self, state: State, at: datetime) -> State:
+        if self.round != state.round:
+            raise ValueError("the round is out of order")
+        marks = state.get(Marks)
+        ends = {**(marks.ends or {}), self.round: (state.seq + 1, self.detail)}
+        return state.put(replace(marks, ends=ends))
 
 
 class CheckpointNamed(Event):
@@ -132,16 +177,17 @@ class DraftLesson(Command):
 
 
 def checkpoints(state: State) -> list[Checkpoint]:
-    names = state.get(Marks).names
+    marks = state.get(Marks)
+    details = {n: detail for n, (_, detail) in (marks.ends or {}).items()}
     return [
-        Checkpoint(n, names.get(n, ""), n < state.round or state.closed)
-        for n in range(1, rounds_over(state) + 1)
+        Checkpoint(n, marks.names.get(n, ""), _has_sequel(state, n), details.get(n, ""))
+        for n in range(1, _rounds_over(state) + 1)
     ]
 
 
 class Checkpoints(Feature):
     optional = True
-    events = (CheckpointNamed, Forked)
+    events = (RoundEnded, CheckpointNamed, Forked)
     commands = (NameCheckpoint, Rollback, DraftLesson)
     templates = {
         "side": "features/checkpoints/side.html",
@@ -155,7 +201,8 @@ class Checkpoints(Feature):
             return state
         marks = state.get(Marks)
         kept = {n: name for n, name in marks.names.items() if n <= event.round}
-        return state.put(replace(marks, names=kept))
+        ends = marks.ends and {n: end for n, end in marks.ends.items() if n <= event.round}
+        return state.put(Marks(kept, ends))
 
     def view(self, state: State) -> dict[str, Any]:
         every = checkpoints(state)

@@ -141,6 +141,18 @@ class Setting:
     chosen: DialSetting | None = None
     moves: tuple[DialMoved, ...] = ()
     tones: Mapping[str, tuple[int, ToneSet]] = field(default_factory=dict)  # by seat, with the seq
+    lap: int | None = None
+
+
+def lapped(state: State, lap: int) -> State:
+    """For a format whose rounds come in passes. The dial cools by pass, and not by round."""
+    return state.put(replace(state.get(Setting), lap=lap))
+
+
+def undialled(draft: Draft) -> Draft:
+    """For a seat that is to judge, and not to argue."""
+    instructions = tuple(level.instruction for level in LEVELS)
+    return replace(draft, briefs=tuple(b for b in draft.briefs if not b.startswith(instructions)))
 
 
 def setting(state: State) -> DialSetting:
@@ -161,6 +173,7 @@ def contentiousness(state: State, round_: int) -> float:
     """The setting. On `auto`, the last move, cooled for each round since that had no reading."""
     if (chosen := setting(state)) != "auto":
         return chosen
+    round_ = state.get(Setting).lap or round_
     moves = (move for move in reversed(state.get(Setting).moves) if move.round <= round_)
     since, value = next(((move.round, move.value) for move in moves), (1, FIRST))
     return cooled(value, cooling(state) * (round_ - since))

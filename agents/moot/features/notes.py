@@ -69,7 +69,7 @@ class Sent:
     notes: tuple[tuple[int, NoteSent], ...] = ()  # each with its seq
 
 
-def _listener(state: State, name: str, field: str) -> Seat:
+def listener(state: State, name: str, field: str) -> Seat:
     seat = state.find_seat(name, field)
     if seat.muted:
         raise Conflict(f"{seat.name} is muted. Unmute the seat first.")
@@ -83,7 +83,7 @@ class Say(Command):
     when_finished = True
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        to = _listener(state, self.to, "to").name if self.to else None
+        to = listener(state, self.to, "to").name if self.to else None
         return [NoteSent(kind="remark", to=to, text=self.text)]
 
 
@@ -95,7 +95,7 @@ class Route(Command):
     note: Text | Literal[""] | None = None
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        turn, seat = state.find_turn(self.turn), _listener(state, self.to, "to")
+        turn, seat = state.find_turn(self.turn), listener(state, self.to, "to")
         if not turn.text:
             raise Conflict(f"{turn.seat}’s turn {turn.id} has no finished text to send.")
         if self.quote and not _appears(self.quote, f"{turn.text} {with_names(state, turn.text)}"):
@@ -115,7 +115,7 @@ class Challenge(Command):
     seat: Name
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return [NoteSent(kind="challenge", to=_listener(state, self.seat, "seat").name)]
+        return [NoteSent(kind="challenge", to=listener(state, self.seat, "seat").name)]
 
 
 def glossed(state: State, text: str, also: str = "") -> str:
@@ -181,9 +181,11 @@ class Notes(Feature):
             return None
         answers, busy = _answers(state), {turn.seat for turn in state.under_way}
         spoken = {turn.seat for turn in state.turns.values()}
+        first = next(iter(state.turns.values()), None)
+        opening = state.round == 1 and not state.closed_at and (not first or first.cue.sealed)
         for seq, note in waiting:
             seat = state.seats[note.to or ""]
-            first_answer_due = state.round == 1 and not state.closed_at and seat.name not in spoken
+            first_answer_due = opening and seat.name not in spoken
             if not (seq in answers or seat.name in busy or seat.muted or first_answer_due):
                 task = f"{_wording(state, note, in_full=True)}\n\nAnswer the moderator directly."
                 kind = "reply" if note.kind == "route" else CHALLENGE
@@ -196,10 +198,11 @@ class Notes(Feature):
         if not notes or draft.cue.aside:
             return draft
         answers, entries = _answers(state), []
+        recalled = {entry.part.turn for entry in draft.history}
         for seq, note in notes:
             if not note.earns_turn:
                 entries.append(Entry.of_text(seq, _wording(state, note, in_full=False)))
-            elif seq in answers and answers[seq].status == "done":
+            elif seq in answers and answers[seq].id in recalled:
                 text = _wording(state, note, in_full=False)
                 entries.append(Entry.of_text(answers[seq].started, text))
         draft = replace(draft, history=(*draft.history, *entries))

@@ -1,12 +1,7 @@
 """Running one call of a tool."""
 
-from collections.abc import Callable
-from typing import Any
-
 from moot.core.errors import Invalid
-from moot.core.log import Command
 from moot.core.replies import storable
-from moot.core.steps import Step
 from moot.features.evidence.excerpts import listed
 from moot.features.tools.offers import CALCULATE, EVIDENCE, FETCH, SEARCH
 from moot.features.tools.room import LEAST_FOR_A_RESULT, longest_start
@@ -97,5 +92,3 @@ _BUILT_IN = {
     SEARCH.name: _search_the_web,
     FETCH.name: _fetch_page,
 }
-
-TOOL_RUNNERS: dict[type[Step], Callable[[Any, Context], Command]] = {RunTool: run_tool}

@@ -17,14 +17,14 @@ from moderator.sessions.inbox import waiting
 from moderator.sessions.submit import Lineup, line_up, open_session
 from moot.catalog import ENGINE
 from moot.core.errors import Invalid
-from moot.core.spec import FIVE_ROLES, MAX_ROUNDS, SEAT_NAMES, WORDS, Spec
+from moot.core.spec import FIVE_ROLES, MAX_ROUNDS, SEAT_NAMES, WORDS
 from moot.estimate import estimate
 from moot.features.dial import LEVELS
 from moot.features.roles import JOBS, RUBRICS
 from moot.readers.session_file import read_session_file
 
 _SHOWN = 6
-_EXAMPLES = ("lisbon", "dinner", "wedding")
+_EXAMPLES = ("lisbon", "dinner", "wedding", "cache-review")
 
 
 @require_GET
@@ -40,7 +40,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "models": models,
         "only_built_in": models and models[0].startswith("local:"),
         "built_in": None if models else setup.built_in_models(providers),
-        "seats": Spec.model_fields["seats"].default,
+        "seats": ENGINE.formats[format_].spec.model_fields["seats"].default,
         "seat_names": SEAT_NAMES,
         "five_roles": FIVE_ROLES,
         "jobs": JOBS,

@@ -10,9 +10,7 @@ from moderator.config.api import api
 from moderator.config.urls import urlpatterns
 
 OPEN = {"healthz", "api/", "^api/", "sign-in", "enter", "pair"}
-PAGES = [str(route.pattern) for route in urlpatterns if str(route.pattern) not in {"", *OPEN}] + [
-    ""
-]
+PAGES = [str(route.pattern) for route in urlpatterns if str(route.pattern) not in OPEN]
 ROUTES = [
     (method, path)
     for path, methods in api.get_openapi_schema()["paths"].items()

@@ -75,13 +75,21 @@ class ConcessionsListed(Event):
     def apply(self, state: State, at: datetime) -> State:
         audit = state.get(Audit)
         due = tuple(turn for turn in audit.due if turn != self.turn)
-        return state.with_turn(self.turn).put(Audit(due, {**audit.listed, self.turn: self}))
+        listed = {**audit.listed, self.turn: self}
+        return state.with_turn(self.turn).put(replace(audit, due=due, listed=listed))
 
 
 @dataclass(frozen=True)
 class Audit:
     due: tuple[str, ...] = ()
     listed: Mapping[str, ConcessionsListed] = field(default_factory=dict)  # by turn
+    taken_up: frozenset[str] = frozenset()
+
+
+def taken_up(state: State, turn: str) -> State:
+    """The format has acted on what this turn withdrew, so the seats need no reminder of it."""
+    audit = state.get(Audit)
+    return state.put(replace(audit, taken_up=audit.taken_up | {turn}))
 
 
 def concessions(state: State) -> list[tuple[str, Concession]]:
@@ -96,6 +104,8 @@ def withdrawn(state: State) -> dict[str, list[str]]:
     """By seat. Its latest word on a point is the one that counts."""
     points: dict[str, list[str]] = {}
     for turn, each in concessions(state):
+        if turn in state.get(Audit).taken_up:
+            continue
         own = points.setdefault(state.turns[turn].seat, [])
         own[:] = [point for point in own if likeness(point, each.point) < _SAME_POINT]
         own += [] if each.kept else [each.point]

@@ -204,5 +204,15 @@ class Tally(Feature):
             "final_vote": vote and {"answer": vote.leader, "shares": vote.final},
         }
 
+    def markdown(self, state: State) -> str:
+        decision = standing_conclusion(state)
+        if not (vote := decision and votes(state).get(decision.id)):
+            return ""
+        opening = "; ".join(f"{seat}: {said or 'undecided'}" for seat, said in vote.opening.items())
+        final = "; ".join(f"{answer}: {share:.0%}" for answer, share in vote.final.items())
+        return (
+            f"**Sealed opening vote:** {opening or 'unknown'}\n\n**Final vote, weighted:** {final}"
+        )
+
     def view(self, state: State) -> dict[str, Any]:
         return {"votes": votes(state)}

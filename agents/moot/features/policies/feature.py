@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot.core.drafts import Draft
-from moot.core.feature import Feature, Move, Need
+from moot.core.feature import Move, Need
 from moot.core.log import Event
 from moot.core.models import MANUAL
 from moot.core.probes import Instrument
@@ -176,6 +176,3 @@ class Policies(Instrument):
 
 def _case_in(state: State, probe: Turn) -> Case:
     return case_of(state, hearing.case_heard_by(probe))
-
-
-POLICIES: tuple[type[Feature], ...] = (Policies,)

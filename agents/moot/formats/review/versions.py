@@ -1,0 +1,176 @@
+"""A new version: from an accepted edit, the moderator's own hand, a restore or a revised file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from moot.core.attachments import Attachment
+from moot.core.errors import Conflict, Invalid
+from moot.core.log import Command, Event
+from moot.core.replies import storable
+from moot.core.state import Action, State
+from moot.core.values import NUMERIC, Name
+from moot.features.evidence.sources import MAX_WHOLE_CHARACTERS, shelved, sources
+from moot.formats.review import audits
+from moot.formats.review.anchors import carried
+from moot.formats.review.ledger import MODERATOR, MOOT, Ledger, Picture, Remark, kept, stirred
+from moot.formats.review.manuscript import Manuscript, Version, opened, undoing
+from moot.formats.review.objections import ObjectionAnswered, Pointing, find_objection
+from moot.formats.review.passages import merged
+from moot.manuscripts.changes import Change, Span, applied, changes_between, landings, moved
+from moot.manuscripts.quotes import find_quote
+
+_DISTINCTIVE = 40  # characters
+
+VersionNumber = Annotated[int, Field(ge=1), NUMERIC]
+
+
+class VersionMade(Event):
+    type: Literal["version_made"] = "version_made"
+    summary: str
+    by: str = MODERATOR
+    changes: tuple[Change, ...] = ()
+    corrects: bool = False
+    objection: str | None = None
+    source: str | None = None  # where it is another file's text
+    found: dict[str, Span] = {}  # objections whose passages were moved elsewhere
+
+    def apply(self, state: State, at: datetime) -> State:
+        old = state.get(Manuscript)
+        source = self.source or old.versions[-1].source
+        if not (document := sources(state)[source].document):
+            raise ValueError("its file was not read")
+        undo = undoing(old.text, self.changes)
+        text = applied(old.text, self.changes) if old.versions else document.text
+        facts = self.model_dump(include={"summary", "by", "corrects", "objection"})
+        version = Version(old.number + 1, source, self.changes, undo, state.seq, at, **facts)
+        ledger = carried(state.get(Ledger), self.changes, undo, state.seq)
+        found = {key: replace(ledger.objections[key], span=at) for key, at in self.found.items()}
+        state = state.put(Manuscript(text, (*old.versions, version), old.taken | {source}))
+        state = kept(state.put(ledger), objections={**ledger.objections, **found})
+        if self.source:
+            places = ((min(each.at, len(text)), each) for each in document.figures)
+            pictures = (Picture(Span(at, at), each.caption, each.image) for at, each in places)
+            state = kept(state, pictures=tuple(pictures))
+        return stirred(state)
+
+    def action(self, state: State) -> Action | None:
+        if (number := state.get(Manuscript).number) == 1:
+            return None
+        return Action(f"made version {number}: {self.summary}", rewinds=True)
+
+
+def revised(
+    state: State, changes: Sequence[Change], *, depth: int = 0, **facts: Any
+) -> list[Event]:
+    """The version, and all that code finds to follow from it."""
+    before = state.get(Manuscript).text
+    after = applied(before, changes)
+    if len(after) > MAX_WHOLE_CHARACTERS:
+        raise Conflict(f"A document may have at most {MAX_WHOLE_CHARACTERS:,} characters.")
+    found = dict(_found_again(state, changes, after))
+    return [
+        VersionMade(changes=tuple(changes), found=found, **facts),
+        *audits.following(state, changes, depth),
+        *audits.relapses(state, changes, after),
+    ]
+
+
+def _found_again(state: State, changes: Sequence[Change], after: str) -> Iterator[tuple[str, Span]]:
+    """To a comparison, a passage that was moved is one deleted and another added."""
+    manuscript = state.get(Manuscript)
+    written = [(at, after[at:end]) for at, end in merged(landings(changes), _DISTINCTIVE)]
+    for objection in state.get(Ledger).standing:
+        old = objection.placed
+        words = manuscript.of(old) if old else objection.quote
+        now = moved(old, changes) if old else Span(0, 0)
+        if words and after[now.start : now.end] != words:
+            # Only in what was written, since a twin that was there all along is not the passage.
+            places = ((at, find_quote(words, text)) for at, text in written if text)
+            found = (Span(at + span.start, at + span.end) for at, span in places if span)
+            if (now.start == now.end or len(words) > _DISTINCTIVE) and (new := next(found, None)):
+                yield objection.id, new
+
+
+def arrived(state: State) -> list[Event]:
+    """The next file that has been read, as a version."""
+    manuscript = state.get(Manuscript)
+    for source in sources(state).values():
+        if source.document and source.whole and source.id not in manuscript.taken:
+            if not manuscript.versions:
+                return [VersionMade(summary=source.name, source=source.id)]
+            changes = changes_between(manuscript.text, source.document.text)
+            summary = f"the revised file {source.name}{', which changes nothing' * (not changes)}"
+            return revised(state, changes, summary=summary, source=source.id)
+    return []
+
+
+class EditDocument(Pointing):
+    type: Literal["edit_document"] = "edit_document"
+    text: Annotated[str, Field(max_length=200_000), BeforeValidator(lambda text: text or "")]
+    objection: Name | None = None  # that it fixes
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        if not (span := self.passage(state)):
+            raise Invalid("say what to replace: give quote, or start and end", ("quote",))
+        fixes = self.objection and find_objection(state, self.objection)
+        text, manuscript = storable(self.text).replace("\r\n", "\n"), opened(state)
+        if text == manuscript.of(span):
+            raise Conflict("That is what the document says already.")
+        summary = f"an edit by hand, for {fixes.id}" if fixes else "an edit by hand"
+        facts: dict[str, Any] = {"summary": summary, "objection": fixes.id if fixes else None}
+        events = revised(state, [Change(*span, text)], corrects=True, **facts)
+        if fixes:
+            remark = Remark(by=MODERATOR, kind="fixed", text=f"In version {manuscript.number + 1}.")
+            events.append(ObjectionAnswered(objection=fixes.id, remark=remark, status="fixed"))
+        return events
+
+
+class RestoreVersion(Command):
+    """Its text becomes the newest version, so that nothing is lost."""
+
+    type: Literal["restore_version"] = "restore_version"
+    version: VersionNumber
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        manuscript, ledger = opened(state), state.get(Ledger)
+        if self.version > manuscript.number:
+            raise Invalid(f"the latest version is {manuscript.number}", ("version",))
+        if (text := manuscript.text_of(self.version)) == manuscript.text:
+            raise Conflict(f"The document is the same as version {self.version} already.")
+        changes, source = changes_between(manuscript.text, text), None
+        if manuscript.versions[self.version - 1].source != manuscript.versions[-1].source:
+            source = manuscript.versions[self.version - 1].source
+        made = VersionMade(
+            summary=f"version {self.version}, restored",
+            changes=tuple(changes),
+            source=source,
+            found=dict(_found_again(state, changes, text)),
+        )
+        why = Remark(by=MOOT, kind="open", text=f"Version {self.version} is from before its fix.")
+        undone = {version.objection for version in manuscript.versions[self.version :]}
+        return [
+            made,
+            *(
+                ObjectionAnswered(objection=objection.id, remark=why, status="open")
+                for objection in ledger.standing
+                if objection.status == "fixed" and objection.id in undone
+            ),
+        ]
+
+
+class ReviseDocument(Command):
+    type: Literal["revise_document"] = "revise_document"
+    document: Attachment
+    when_finished = True
+
+    def attachments(self) -> Sequence[Attachment]:
+        return [self.document]
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        return shelved(state, [self.document], whole=True)

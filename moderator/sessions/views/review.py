@@ -1,0 +1,106 @@
+"""A review's panes, which the page fetches as they are shown, and its document as a file."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET
+from ninja import Router
+from pydantic import BaseModel
+
+from moderator.accounts.tokens import signed_in
+from moderator.sessions import log
+from moderator.sessions.access import may, visible_session_or_404
+from moderator.sessions.api import Cursor
+from moderator.sessions.blobs import StoredBlobs
+from moderator.sessions.forms import query_number
+from moderator.sessions.models import Session
+from moderator.sessions.scene import scene
+from moot.core.state import State
+from moot.formats.review import coverage, panes
+from moot.formats.review.exports import exported
+from moot.formats.review.format import Review
+
+router = Router()
+
+
+def _review(request: HttpRequest, session_id: UUID | str, moment: int = 0) -> tuple[Session, State]:
+    session = visible_session_or_404(signed_in(request), session_id)
+    if session.format != Review.name:
+        raise Http404("This session is not a review.")
+    return session, log.state_at(session, moment)
+
+
+@require_GET
+def pane(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    user, moment = signed_in(request), query_number(request, "at")
+    session, state = _review(request, session_id, moment)
+    can_moderate = not moment and may(user, "moderate", session)
+    name, shown = panes.pane(state, request.GET.get("place", "")[:60])
+    context = scene(session, state, viewer=user.username, can_moderate=can_moderate)
+    return render(
+        request, f"formats/review/panes/{name}.html", context | shown | {"moment": moment}
+    )
+
+
+@require_GET
+def find(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    _, state = _review(request, session_id, query_number(request, "at"))
+    query = request.GET.get("q", "").strip()
+    hits, more = panes.search(state, query)
+    context = {"query": query, "hits": hits, "more": more}
+    return render(request, "formats/review/panes/found.html", context)
+
+
+def _file(request: HttpRequest, session_id: UUID | str, version: int, at: int = 0) -> HttpResponse:
+    session, state = _review(request, session_id, at)
+    name, data = exported(state, StoredBlobs(session.pk).get, version)
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(data, content_type="application/octet-stream", headers=headers)
+
+
+@require_GET
+def download(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    return _file(request, session_id, query_number(request, "version"), query_number(request, "at"))
+
+
+class SectionObject(BaseModel):
+    number: int
+    title: str
+    start: int
+    end: int
+    read_by: list[str]
+    partly_read_by: list[str]
+    open_objections: int
+
+
+class FigureObject(BaseModel):
+    caption: str
+    seen_by: list[str]
+
+
+class CoverageObject(BaseModel):
+    sections: list[SectionObject]
+    figures: list[FigureObject]
+
+
+@router.get("/sessions/{session_id}/document")
+def get_document(request: HttpRequest, session_id: str, version: Cursor = 0) -> HttpResponse:
+    """A review's document as a file. By default, the latest version."""
+    return _file(request, session_id, version)
+
+
+@router.get("/sessions/{session_id}/coverage", response=CoverageObject)
+def get_coverage(request: HttpRequest, session_id: str) -> dict[str, Any]:
+    """A review's sections and figures, with the seats that have read each."""
+    _, state = _review(request, session_id)
+    sections = [
+        cell.section._asdict()
+        | {"number": cell.number, "open_objections": cell.open}
+        | {"read_by": cell.readers, "partly_read_by": cell.partly}
+        for cell in coverage.cells(state)
+    ]
+    figures = [{"caption": each.caption, "seen_by": by} for each, by in coverage.figures(state)]
+    return {"sections": sections, "figures": figures}
