@@ -17,6 +17,7 @@ from moderator.accounts.tokens import signed_in
 from moderator.sessions.access import status_of
 from moderator.sessions.forms import on_a_form
 from moderator.sessions.inbox import tally
+from moderator.sessions.models import Session
 from moot.core.errors import Invalid, Refusal
 
 _POLICY = (
@@ -63,6 +64,8 @@ class Refusals(MiddlewareMixin):
             status = status_of(error)
         elif isinstance(error, RequestDataTooBig):
             message, status = "That is more than the 8 MB that a form may hold.", 413
+        elif isinstance(error, Session.DoesNotExist):
+            message, status = "This session has just been deleted.", 404
         else:
             return None
         return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

@@ -57,6 +57,7 @@ def test_a_long_manuscript_over_several_days(page, provider):
     for turn, reply in [("t3", edits + ruling("Rebut", *FOUR[:3])), ("t4", ruling("Rebut", "O6"))]:
         page.locator(f"#{turn} textarea").fill(reply)
         press(page, f"#{turn}", "Add the reply")
+        expect(page.locator(f"#{turn} textarea")).to_have_count(0)
     provider.call("Cy").finish(ruling("Real", "E1") + "\n" + ruling("Cosmetic", "E2"))
     provider.call("Ada").finish(ruling("Concede", *FOUR))
 

@@ -57,6 +57,7 @@ def test_every_moment_of_a_saved_log_can_be_shown_traced_and_forked(path):
     for moment in reel.moments:
         state = reel.state_at(moment)
         rows = {row.id for row in ENGINE.transcript(state)}
+        rows |= {each["id"] for each in ENGINE.describe(state).get("objections", ())}
         assert {stop.point.row for stop in reel.stops if stop.moment <= moment} <= rows
         assert {passage.row for passage in ENGINE.passages(state)} - {""} <= rows
         if decision := (ENGINE.describe(state)["outcome"] or {}).get("decision"):

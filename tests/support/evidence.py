@@ -55,4 +55,4 @@ class Hearing(Debate):
         super().submit(RUNNERS[type(step)](step, context))
 
     def checked(self, turn):
-        return next(check for check in self.described["checks"] if check["turn"] == turn)
+        return next(check for check in self.described["sourcing"] if check["turn"] == turn)

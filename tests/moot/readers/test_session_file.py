@@ -92,4 +92,5 @@ def test_the_examples_are_valid():
         ("debate",),
         ("trip",),
         ("plan",),
+        ("review",),
     }

@@ -198,7 +198,7 @@ class Citations(Feature):
 
     def describe(self, state: State) -> dict[str, Any]:
         checks = state.get(Checks).done.values()
-        return {"checks": [check.model_dump(mode="json", exclude={"type"}) for check in checks]}
+        return {"sourcing": [check.model_dump(mode="json", exclude={"type"}) for check in checks]}
 
     def disown(self, state: State) -> list[Event]:
         return [TurnChecked(turn=turn, error=IN_A_COPY) for turn in state.get(Checks).due]

@@ -22,6 +22,7 @@ from moot.features.evidence.searches import Search, SearchAsked, searches, told
 from moot.features.evidence.sources import evidence
 from moot.features.instruments import measures, readings
 from moot.features.instruments.gauge import crux_of
+from moot.features.pacing import Tempo
 
 KIND = "query"
 _MOST = 3  # that Moot opens unasked
@@ -180,8 +181,9 @@ class Grounding(Instrument):
             return move
         if not (gap := _coming(state)) or _search(state, gap):
             return None
-        if gap.written:
-            return SearchAsked(purpose="gap", query=gap.written.query, cause=gap.seq)
+        if gap.written:  # A fork starts paused, and must have no work open.
+            search = SearchAsked(purpose="gap", query=gap.written.query, cause=gap.seq)
+            return None if state.get(Tempo).paused else search
         tried = any(
             p.cue.cause == gap.seq and p.id not in state.unread for p in state.probes.values()
         )
