@@ -13,7 +13,7 @@ def upload(name, data):
 
 def test_a_citation_opens_its_page_and_a_false_one_is_flagged(page, provider):
     page.get_by_label("What should they debate?").fill("Should we build the tram?")
-    page.get_by_text("Evidence and tools").click()
+    page.get_by_text("Evidence: files and links").click()
     page.get_by_label("Files").set_input_files(
         [upload("study.pdf", pdf(PAGES)), upload("a.txt", b"")]
     )
