@@ -26,7 +26,7 @@ from moot.features.evidence.sources import (
     sources,
 )
 from moot.features.notes import Sent
-from moot.features.tools.uses import uses_in
+from moot.features.tools.offers import CALCULATE
 from moot.readers.documents import read_document
 from moot.retrieval import embeddings
 from moot.retrieval.checking import Checker
@@ -123,8 +123,8 @@ def retrieve(step: Retrieve, context: Context) -> Command:
 
 def check(step: Check, context: Context) -> Command:
     state = context.state
-    turn, uses = state.turns[step.turn], uses_in(state, step.turn)
-    results = [use.result for use in uses if use.result]
+    turn = state.turns[step.turn]
+    results = [use.result for use in turn.uses if use.result]
     notes = (note.text for _, note in state.get(Sent).notes)
     # A withdrawn source counts while the seat was writing with it.
     known = [
@@ -136,7 +136,7 @@ def check(step: Check, context: Context) -> Command:
         corpus_of(known, context.blobs),
         heard="\n".join([request_for(state, turn).text, *results]).replace("\n> ", "\n"),
         stated="\n".join([state.spec.question, *state.spec.options, turn.cue.task, *notes]),
-        calculated=[use.result for use in uses if use.tool == "calculate" and use.result],
+        calculated=[use.result for use in turn.uses if use.tool == CALCULATE.name and use.result],
     )
     sent = "\n".join([*(part.text for part in parts_of(state, turn)), *results])
     checked = TurnChecked(

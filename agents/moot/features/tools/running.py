@@ -28,14 +28,21 @@ _LEAKS = "The model chose this address. Its owner will see all of it, so look fo
 _AGAIN = "The very same call came up earlier in this session, and may have run."
 
 
+def _unsettled(state: State, use_id: str) -> ToolUse:
+    """A copy calls off only its open exchanges, so an import must not revive an earlier call."""
+    if (use := find_use(state, use_id)).settled:
+        raise ValueError("the call had already ended")
+    return use
+
+
 class ToolHeld(Event):
     type: Literal["tool_held"] = "tool_held"
     use: str
     decision: str
 
     def apply(self, state: State, at: datetime) -> State:
-        decision = state.get(Docket).decisions[self.decision]
-        return with_use(state, self.use, status="waiting", decision=decision.id)
+        use, decision = _unsettled(state, self.use), state.get(Docket).decisions[self.decision]
+        return with_use(state, use.id, status="waiting", decision=decision.id)
 
 
 class ToolStarted(Event):
@@ -43,7 +50,7 @@ class ToolStarted(Event):
     use: str
 
     def apply(self, state: State, at: datetime) -> State:
-        if not uses.tool_of(state, find_use(state, self.use)):
+        if not uses.tool_of(state, _unsettled(state, self.use)):
             raise ValueError("the turn has no such tool")
         return with_use(state, self.use, status="running")
 

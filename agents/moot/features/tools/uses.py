@@ -16,10 +16,6 @@ _ADDRESS = re.compile(r"https?://[^\s<>\"“”]+")
 _REPEATED = "You have made this very call already, so it was not run again."
 
 
-def uses_in(state: State, turn_id: str) -> list[ToolUse]:
-    return list(state.turns[turn_id].uses)
-
-
 def tool_of(state: State, use: ToolUse) -> Tool | None:
     return next((t for t in tools_of(state, state.turns[use.turn]) if t.name == use.tool), None)
 

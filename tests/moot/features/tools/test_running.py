@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moot.catalog import ENGINE
-from moot.core.errors import Conflict, Refusal
+from moot.core.errors import Conflict, Invalid, Refusal
+from moot.core.log import Record
 from moot.core.models import FREE, Profile, Usage, estimate_tokens
 from moot.core.tool_words import NO_MORE, tool_call
 from moot.features.decisions import decisions
 from moot.features.tools.offers import MAX_CALLS
-from moot.features.tools.running import TOOL_CALL, ToolStarted
-from moot.features.tools.uses import uses_in
+from moot.features.tools.running import TOOL_CALL, ToolHeld, ToolStarted
 from tests.support.evidence import file
 from tests.support.tools import Workshop
 
@@ -35,7 +35,7 @@ def test_a_turn_goes_on_with_the_result_and_peers_hear_only_its_end(table):
     assert table.told("Ada") == "calculate returned:\n> 61.8"
 
     table.reply("Ada", "It is 61.8 million.")
-    (use,) = uses_in(table.state, "t3")
+    (use,) = table.state.turns["t3"].uses
     assert (use.tool, use.arguments, use.result) == (
         "calculate",
         {"expression": "412 * 15%"},
@@ -176,7 +176,7 @@ def test_a_waiting_call_is_withdrawn(waiting, command, fields):
     waiting.do(command, **fields)
     with pytest.raises(Conflict, match="already withdrawn"):
         waiting.do("approve", decision="d1")
-    assert uses_in(waiting.state, "t3")[0].status == "refused"
+    assert waiting.state.turns["t3"].uses[0].status == "refused"
 
 
 def test_a_call_that_is_stopped_still_reports(waiting):
@@ -184,7 +184,7 @@ def test_a_call_that_is_stopped_still_reports(waiting):
     waiting.do("stop", turn="t3")
     assert waiting.running[0].cancelled
     waiting.answer("Filed.")
-    assert (uses_in(waiting.state, "t3")[0].result, waiting.asked) == ("Filed.", ["Ben"])
+    assert (waiting.state.turns["t3"].uses[0].result, waiting.asked) == ("Filed.", ["Ben"])
 
 
 @pytest.mark.parametrize("before", [[], ["approve"], ["pause", "approve"]])
@@ -196,10 +196,19 @@ def test_a_copy_inherits_no_approval_and_starts_no_work(waiting, before):
     copy = waiting.fork(at=waiting.state.seq)
     for state in (copy.state, waiting.imported()):
         assert (state.status, ENGINE.steps(state)) == ("paused", {})
-        assert uses_in(state, "t3")[0].status == ("unknown" if waiting.running else "refused")
+        assert state.turns["t3"].uses[0].status == ("unknown" if waiting.running else "refused")
     copy.do("resume")
     copy.call("Ada", "desk__file", title="Buy trams\u202e")
     assert (copy.running, decisions(copy.state)[-1].status) == ([], "pending")
+
+
+@pytest.mark.parametrize("revival", [ToolHeld(use="t3-1", decision="d1"), ToolStarted(use="t3-1")])
+def test_an_import_cannot_bring_back_a_call_with_its_approval(waiting, revival):
+    waiting.do("approve", decision="d1")
+    waiting.answer("Filed.")
+    waiting.records.append(Record(waiting.state.seq + 1, waiting.now, "moot", revival))
+    with pytest.raises(Invalid, match="the call had already ended"):
+        waiting.imported()
 
 
 def test_only_an_address_from_the_moderator_or_a_search_is_fetched_unasked():
