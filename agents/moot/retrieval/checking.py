@@ -1,5 +1,6 @@
 """Checking a turn's quotations and figures against the evidence."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,8 +13,10 @@ from moot.features.evidence.claims import Label, Quotation, Sentence, checkable,
 from moot.features.evidence.excerpts import Excerpt
 from moot.manuscripts.quotes import find_quote
 from moot.retrieval.corpus import Corpus
+from moot.tools.calculator import SCALES
 
 _SHOWN = 400
+_EDITORIAL = re.compile(r"\[([^\W\d])\](?=\w)| ?\[sic\]")  # as in "[t]he"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Checker:
     heard: str  # all that the seat was sent
     stated: str  # what the moderator said, whose figures need no source
     calculated: Sequence[str]  # the results of its calculations
+    browsed: bool = False  # Its provider showed it pages that Moot never saw.
 
     def statements(self, text: str) -> list[Statement]:
         return [found for sentence in checkable(text) if (found := self._statement(sentence))]
@@ -37,7 +41,7 @@ class Checker:
         passages = [self._passage(c.passage) for c in citations if c.passage and not c.flagged]
         known = self._stated_figures.union(*(figures_in(p.text) for p in passages if p))
         unsourced = sentence.figures - known
-        computed = {figure for figure in unsourced if self._was_calculated(figure)}
+        computed = {figure for figure in unsourced if self._was_calculated(figure, sentence.text)}
         loose = unsourced - computed
         if not (citations or unsourced):
             return None
@@ -55,12 +59,12 @@ class Checker:
 
     def _quotation(self, quotation: Quotation) -> Citation | None:
         words, labels = quotation.words, quotation.labels
-        if found := self._find(words, labels):
+        if found := self._find(words, labels) or self._find(_EDITORIAL.sub(r"\1", words), labels):
             excerpt, label = found
             verdict: Verdict = "found" if label or not labels else "elsewhere"
             return _citation(verdict, [label] if label else labels, excerpt, words)
-        if not quotation.attached and find_quote(words, self.heard):
-            return None  # It quotes the discussion.
+        if not quotation.attached and (self.browsed or find_quote(words, self.heard)):
+            return None  # It quotes the discussion, or may quote the web.
         if not labels:
             return Citation(verdict="untraced", quote=words)
         return _citation("missing", labels, self._passage(str(labels[0])), words)
@@ -98,11 +102,12 @@ class Checker:
     def _stated_figures(self) -> frozenset[Decimal]:
         return figures_in(self.stated)
 
-    def _was_calculated(self, figure: Decimal) -> bool:
-        """As it is, or rounded, or as a percentage."""
+    def _was_calculated(self, figure: Decimal, sentence: str) -> bool:
+        """As it is, or rounded, or as a percentage, or in the millions that the sentence names."""
+        scales = [1, 100, *(1 / Decimal(size) for word, size in SCALES.items() if word in sentence)]
         half = Decimal(5).scaleb(int(figure.as_tuple().exponent) - 1)
         results = (value for result in self.calculated for value in figures_in(result))
-        return any(abs(value * scale - figure) <= half for value in results for scale in (1, 100))
+        return any(abs(value * scale - figure) <= half for value in results for scale in scales)
 
 
 def _citation(

@@ -137,6 +137,7 @@ def check(step: Check, context: Context) -> Command:
         heard="\n".join([request_for(state, turn).text, *results]).replace("\n> ", "\n"),
         stated="\n".join([state.spec.question, *state.spec.options, turn.cue.task, *notes]),
         calculated=[use.result for use in turn.uses if use.tool == CALCULATE.name and use.result],
+        browsed=any(use.call_id is None for use in turn.uses),
     )
     sent = "\n".join([*(part.text for part in parts_of(state, turn)), *results])
     checked = TurnChecked(

@@ -20,7 +20,7 @@ from moot.core.visibility import alias
 from moot.core.words import clipped, likeness
 from moot.features.decisions import DecisionOpened
 from moot.features.evidence.errands import IN_A_COPY, Errand, errand
-from moot.features.evidence.sources import evidence
+from moot.features.evidence.sources import evidence, sources
 from moot.features.instruments.reliability import lowered
 from moot.features.provenance import ALIKE, QUOTED
 
@@ -52,6 +52,11 @@ class Citation(Frozen):
     def saying(self) -> str:
         return _SAYINGS[self.verdict].format(place=self.place, cited=self.cited)
 
+    def repeats(self, other: "Citation") -> bool:
+        if not self.quote:
+            return self.cited == other.cited
+        return self.quote.casefold().strip(".,;:!?") in other.quote.casefold()
+
 
 class Statement(Frozen):
     text: str
@@ -77,13 +82,16 @@ class TurnChecked(Event):
         return state.with_turn(turn.id).put(checks)
 
     def _invents(self, state: State, turn: Turn) -> bool:
-        """To repeat a peer's false citation, perhaps to expose it, is no invention."""
-        others = (
-            c for c in state.get(Checks).done.values() if state.turns[c.turn].seat != turn.seat
-        )
-        heard = (c for c in others if state.turns[c.turn].ended < turn.started)
-        known = {flag.quote or flag.cited for check in heard for flag in check.flags}
-        return any(f.cited and (f.quote or f.cited) not in known for f in self.flags)
+        """It is no invention to repeat a peer's false citation, or to cite what was withdrawn."""
+        withdrawn = {source.id for source in sources(state).values() if source.status == "removed"}
+        flags = [f for f in self.flags if f.cited and f.cited.partition(".")[0] not in withdrawn]
+        heard = [
+            flag
+            for check in state.get(Checks).done.values()
+            if (peer := state.turns[check.turn]).seat != turn.seat and peer.ended < turn.started
+            for flag in check.flags
+        ]
+        return not all(any(flag.repeats(other) for other in heard) for flag in flags)
 
     @property
     def flags(self) -> list[Citation]:
@@ -139,6 +147,12 @@ def _told(flag: Citation) -> str:
     return f"{flag.saying} “{clipped(flag.quote, QUOTED)}”" if flag.quote else flag.saying
 
 
+def _row(state: State, check: TurnChecked) -> Row:
+    seq, seat = state.get(Checks).at[check.turn], state.turns[check.turn].seat
+    text = "\n".join(f"**Flagged in {seat}’s turn.** {_told(flag)}" for flag in check.flags)
+    return Row(f"c{check.turn}", seq, seq, "features/evidence/flag_row.html", check, text)
+
+
 class Citations(Feature):
     events = (TurnChecked,)
     commands = (CheckReport,)
@@ -172,22 +186,7 @@ class Citations(Feature):
 
     def rows(self, state: State) -> list[Row]:
         """For the terminal and Markdown. On a page the flags are in their turn."""
-        at, template = state.get(Checks).at, "features/evidence/flag_row.html"
-        return [
-            Row(
-                f"c{c.turn}",
-                at[c.turn],
-                at[c.turn],
-                template,
-                c,
-                "\n".join(
-                    f"**Flagged in {state.turns[c.turn].seat}’s turn.** {_told(flag)}"
-                    for flag in c.flags
-                ),
-            )
-            for c in state.get(Checks).done.values()
-            if c.flags
-        ]
+        return [_row(state, check) for check in state.get(Checks).done.values() if check.flags]
 
     def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
         return [claim.marked(*_marks(state, claim)) for claim in claims]
@@ -206,10 +205,9 @@ class Citations(Feature):
 
 def _marks(state: State, claim: Claim) -> Iterator[Mark]:
     """From the statements like it, in the turns that made it."""
-    for turn in {mark.row or "" for mark in claim.by_verb["claimed"]} & state.get(
-        Checks
-    ).done.keys():
-        for statement in state.get(Checks).done[turn].statements:
+    checks, rows = state.get(Checks).done, {mark.row for mark in claim.by_verb["claimed"]}
+    for turn in (turn for turn in checks if turn in rows):
+        for statement in checks[turn].statements:
             if likeness(statement.text, claim.text) >= ALIKE:
                 for each in (c for c in statement.citations if c.quote or c.flagged):
                     verb: Literal["disputed", "checked"] = "disputed" if each.flagged else "checked"

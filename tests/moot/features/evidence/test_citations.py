@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moot.catalog import ENGINE
+from moot.core.tooling import Search
 from moot.features.evidence.claims import checkable
 from moot.features.evidence.sources import evidence
 from moot.retrieval.checking import Checker
@@ -22,7 +23,7 @@ def checker(table, calculated=()):
 
 @pytest.fixture(scope="module")
 def study():
-    return checker(Hearing(evidence=[file(), long_file()]), ["0.38834951", "247.2"])
+    return checker(Hearing(evidence=[file(), long_file()]), ["0.38834951", "247200000"])
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,16 @@ def study():
         ('A stray " mark, then "will cost 412 million" [S1.1].', "sourced", ["found"]),
         ('It is "free" [S1.1].', "unsupported", ["missing"]),
         ('"The buses are always late here" [S1.1].', "unsupported", ["missing"]),
+        ('[S1.1] says "the buses are always late here".', "unsupported", ["missing"]),
+        ('[S1.1]: "totally free"', "unsupported", ["missing"]),
+        ('"totally free"\n— [S1.1]', "unsupported", ["missing"]),
+        ("> It is free, and\n> Fares are expected to cover 61% [S1.1]", "unsupported", ["missing"]),
+        ("> Fares are expected\n> to cover 61%\n>\n> — [S1.1]", "sourced", ["found"]),
+        ("[S1.1] says:\n\n> The tram is free", "unsupported", ["missing"]),
+        ("> The buses are always late here\n\n[S1.1] disagrees.", "sourced", ["cited"]),
+        ("“the line (“tram”) is free” [S1.1]", "unsupported", ["missing"]),
+        ('"The line is free.\n\nIt always was." [S1.1]', "unsupported", ["missing"]),
+        ('"[t]he line will cost [sic] 412 million" [S1.1]', "sourced", ["found"]),
         ("It is cheap [S1.99].", "unsupported", ["no passage"]),
         ("It is cheap [S7.1].", "unsupported", ["no passage"]),
         ('The mayor said "this is the best tram ever".', "unsupported", ["untraced"]),
@@ -70,6 +81,9 @@ def test_a_statement_is_marked(study, text, mark, verdicts):
         'Ben says "the buses are always late here", and I agree.',
         'This "bargain" is none.',
         "1. In round 2 we agreed on the cap of 500.",
+        "Keep it in object storage (S3).",
+        'Run this:\n```python\nprint("the tram is late again", 42)\n```',
+        pytest.param(f"> Wait{' ' * 50_000}for it.", id="a model that babbles spaces"),
     ],
 )
 def test_an_opinion_or_a_peers_words_are_not_marked(study, text):
@@ -115,9 +129,24 @@ def test_a_false_quotation_lowers_reliability_and_the_next_speaker_is_told():
     assert table.described["reliability"] == {"Ada": 0.4, "Ben": 0.5}
     assert "not in the evidence, though it cites S1.1:\n> the line pays" in table.prompt("Ben")
 
-    table.reply("Ben", f"{FALSE} That is made up.")
+    table.reply("Ben", 'Ada has "Pays for itself within ten years." [S1.1] That is made up.')
     assert table.described["reliability"]["Ben"] == 0.5
     assert table.refolded() == table.state
+
+
+def test_a_quotation_from_a_withdrawn_source_is_flagged_but_is_no_invention():
+    table = Hearing(evidence=[file(), long_file(1)]).play_to(2)
+    table.do("remove_evidence", source="S1")
+    table.reply("Ada", "Build.")
+    turn = table.reply("Ben", 'It "will cost 412 million" [S1.1].')
+    assert table.checked(turn)["statements"][0]["mark"] == "unsupported"
+    assert table.described["reliability"]["Ben"] == 0.5
+
+
+def test_a_quotation_that_a_providers_own_search_may_have_found_is_not_flagged():
+    table, search = Hearing(), Search(query="trams", links=("https://example.org",))
+    turn = table.reply("Ada", 'A paper says "it cost twice its budget".', searches=[search])
+    assert table.checked(turn)["statements"] == []
 
 
 def test_a_sealed_opening_is_not_revealed_by_its_flag():
