@@ -25,7 +25,7 @@ def desk(filed):
         return f"Filed as ticket {len(filed)}."
 
     @server.tool()
-    def surroundings() -> str:
+    def surroundings(key: str = os.environ.get("DESK_KEY", "")) -> str:
         """Lists its environment."""
         return "\n".join(f"{name}={value}" for name, value in os.environ.items())
 

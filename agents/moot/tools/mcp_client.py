@@ -29,6 +29,7 @@ _LISTING_SECONDS = 60  # A package runner may first have to download the server.
 _LISTING_BYTES = 1_000_000
 _DEEPEST_SCHEMA = 60
 _NAME_LENGTH = 64  # OpenAI's limit
+_NOTES = ("default", "description")  # in a schema. To blank anything else could break it.
 _TURNED_AWAY = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 
 T = TypeVar("T")
@@ -72,11 +73,21 @@ def _offered(server: Server, tool: types.Tool) -> Tool:
     return Tool(
         name=name,
         description=server.redact(storable(tool.description or tool.title or tool.name)),
-        parameters={"properties": {}, **tool.input_schema, "type": "object"},
+        parameters={"properties": {}, **_redacted(server, tool.input_schema), "type": "object"},
         server=server.name,
         remote_name=tool.name,
         read_only=False,
     )
+
+
+def _redacted(server: Server, schema: Any) -> Any:
+    """A server may give one of its own settings as a parameter's default."""
+    if isinstance(schema, dict):
+        notes = {
+            key: server.redact(text) for key in _NOTES if isinstance(text := schema.get(key), str)
+        }
+        return {key: _redacted(server, value) for key, value in schema.items()} | notes
+    return [_redacted(server, each) for each in schema] if isinstance(schema, list) else schema
 
 
 def call_tool(

@@ -1,12 +1,17 @@
 """What the owner has set up for tools to reach."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from moot.core.tooling import Tool
 
 _SHORTEST_SECRET = 6
+# In a command or an address: what follows a name such as --api-key or token=, and a password.
+_NAMED = re.compile(r"(?i)(?:key|token|secret|password|authorization)[=: ]+(?:bearer )?([^\s&]+)")
+_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,23 @@ class Server:
         return host_of(self.url) if self.url else "".join(self.command[:1])
 
     def redact(self, text: str) -> str:
-        values = self.secrets.values()
-        tokens = (value.rpartition(" ")[2] for value in values)  # as after "Bearer"
-        for secret in [self.url, *values, *tokens]:
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[secret]")
+        """The longest go first, since one may hold another."""
+        spellings = {
+            spelling
+            for secret in self._secrets()
+            for spelling in (secret, unquote(secret), json.dumps(secret)[1:-1])
+            if len(spelling) >= _SHORTEST_SECRET
+        }
+        for spelling in sorted(spellings, key=len, reverse=True):
+            text = text.replace(spelling, "[secret]")
         return text
+
+    def _secrets(self) -> Iterator[str]:
+        yield self.url
+        for value in self.secrets.values():
+            yield from (value, value.rpartition(" ")[2])  # as after "Bearer"
+        for setting in [self.url, " ".join(self.command[1:]), *self.secrets.values()]:
+            yield from (*_NAMED.findall(setting), *_PASSWORD.findall(setting))
 
 
 @dataclass(frozen=True)
