@@ -1,6 +1,7 @@
 """A file or an address that a person brings to a session."""
 
 import binascii
+import re
 from base64 import b64decode
 from collections.abc import Iterable
 from functools import cached_property
@@ -50,6 +51,8 @@ class Attachment(Input):
             raise ValueError("give one of url, text and base64")
         if not (self.url or self.name):
             raise ValueError("a file needs a name")
+        if re.match(r"https?://[^/?#]*@", self.url or ""):  # It would be in the log for good.
+            raise ValueError("an address with a user name or a password in it is not fetched")
         if self.base64 is not None:
             try:
                 self._bytes = b64decode("".join(self.base64.split()), validate=True)

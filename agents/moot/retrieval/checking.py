@@ -13,10 +13,10 @@ from moot.features.evidence.claims import Label, Quotation, Sentence, checkable,
 from moot.features.evidence.excerpts import Excerpt
 from moot.manuscripts.quotes import find_quote
 from moot.retrieval.corpus import Corpus
-from moot.tools.calculator import SCALES
 
 _SHOWN = 400
 _EDITORIAL = re.compile(r"\[([^\W\d])\](?=\w)| ?\[sic\]")  # as in "[t]he"
+_POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 
 
 @dataclass(frozen=True)
@@ -104,10 +104,10 @@ class Checker:
 
     def _was_calculated(self, figure: Decimal, sentence: str) -> bool:
         """As it is, or rounded, or as a percentage, or in the millions that the sentence names."""
-        scales = [1, 100, *(1 / Decimal(size) for word, size in SCALES.items() if word in sentence)]
+        shifts = [0, 2, *(-power for word, power in _POWERS.items() if word in sentence)]
         half = Decimal(5).scaleb(int(figure.as_tuple().exponent) - 1)
         results = (value for result in self.calculated for value in figures_in(result))
-        return any(abs(value * scale - figure) <= half for value in results for scale in scales)
+        return any(abs(value.scaleb(by) - figure) <= half for value in results for by in shifts)
 
 
 def _citation(

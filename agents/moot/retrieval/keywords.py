@@ -7,7 +7,7 @@ import unicodedata
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from moot.core.words import UNSPACED, terms
@@ -16,6 +16,7 @@ from moot.search import fold
 _K1, _B = 1.2, 0.75
 _MOST_TERMS = 200  # of a query: the rarest are kept
 _STEM = 7
+_WORDS_REMEMBERED = 8_000  # In Chinese, or in a table of numbers, few come twice.
 
 _PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # Korean has spaces, but joins particles to its words.
 _INDIC = "\u0900-\u0963\u0970-\u0dff"  # Their vowel signs are not letters to a regex.
@@ -41,7 +42,7 @@ class KeywordIndex:
     def __init__(self, texts: Sequence[str]) -> None:
         # For each term, a text's number and then the term's count in it, and so on.
         postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-        terms_of, lengths = cache(_terms), []
+        terms_of, lengths = lru_cache(_WORDS_REMEMBERED)(_terms), []
         for number, text in enumerate(texts):
             counts = Counter(chain.from_iterable(map(terms_of, _words(text))))
             lengths.append(counts.total())

@@ -8,7 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from moot.core.errors import Invalid
+from moot.core.documents import Document
+from moot.core.errors import Invalid, Refusal
 from moot.core.log import Command
 from moot.core.prompts import parts_of, request_for
 from moot.core.state import State
@@ -16,13 +17,16 @@ from moot.core.steps import Step
 from moot.features.evidence.citations import Check, CheckReport, TurnChecked
 from moot.features.evidence.excerpts import Excerpt, fitting, listed_in
 from moot.features.evidence.indexing import BATCH, Embed, EmbedReport
-from moot.features.evidence.searches import Retrieve, SearchEnded, SearchReport, passage_count
+from moot.features.evidence.searches import Retrieve, SearchEnded, SearchReport
 from moot.features.evidence.sources import (
     MAX_WHOLE_CHARACTERS,
     Contents,
     Read,
     Source,
+    check_passages,
+    check_size,
     evidence,
+    passage_count,
     sources,
 )
 from moot.features.notes import Sent
@@ -37,6 +41,7 @@ from moot.tools.fetch import fetch
 
 _CACHED = 3
 _SMALLEST_PASSAGE = 50  # tokens
+_FOLLOW_UP = 4  # passages, for any search but the question's
 
 _corpora: OrderedDict[tuple[object, ...], Corpus] = OrderedDict()
 _lock = threading.Lock()
@@ -72,20 +77,27 @@ def search(context: Context, query: str, limit: int) -> list[Excerpt]:
 
 
 def read(step: Read, context: Context) -> Command:
-    source, blobs = step.source, context.blobs
     try:
-        if source.file:
-            data, name, media_type = blobs.get(source.file), source.name, None
-        else:
-            page = fetch(source.url or "", context.hangup)
-            data, name, media_type = page.data, page.name, page.media_type
-        document, images = read_document(data, name, media_type)
-    except Invalid as error:
+        contents, document = _read(step.source, context)
+    except Refusal as error:
         return step.report(error=str(error))
+    return step.report(contents=contents, document=document if step.source.whole else None)
+
+
+def _read(source: Source, context: Context) -> tuple[Contents, Document]:
+    blobs = context.blobs
+    if source.file:
+        data, name, media_type = blobs.get(source.file), source.name, None
+    else:
+        _, name, media_type, data = fetch(source.url or "", context.hangup)
+        check_size(context.state, len(data))
+    document, images = read_document(data, name, media_type)
     if source.whole and len(document.text) > MAX_WHOLE_CHARACTERS:
         most = f"{MAX_WHOLE_CHARACTERS:,} characters"
-        return step.report(error=f"It is too long to work on: the most is {most}. Split it.")
+        raise Invalid(f"It is too long to work on: the most is {most}. Split it.")
     text = Text(document=document, passages=tuple(split(document)))
+    if not source.whole:
+        check_passages(context.state, len(text.passages))
     contents = Contents(
         file=source.file or blobs.put(data),
         size=len(data),
@@ -97,7 +109,7 @@ def read(step: Read, context: Context) -> Command:
         tokens=sum(each.tokens for each in Volume(source.id, source.name, text).excerpts()),
         warnings=document.warnings,
     )
-    return step.report(contents=contents, document=document if source.whole else None)
+    return contents, document
 
 
 def embed(step: Embed, context: Context) -> Command:
@@ -112,7 +124,7 @@ def embed(step: Embed, context: Context) -> Command:
 
 def retrieve(step: Retrieve, context: Context) -> Command:
     asked = step.search.asked
-    found = search(context, asked.query, asked.tokens // _SMALLEST_PASSAGE or step.limit)
+    found = search(context, asked.query, asked.tokens // _SMALLEST_PASSAGE or _FOLLOW_UP)
     if asked.tokens:  # Whatever room the matches leave goes to the rest, from the start.
         volumes = corpus_of(evidence(context.state), context.blobs).volumes.values()
         matched = {each.id for each in found}

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     re.ASCII,
 )
 _SPELLINGS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-"} | dict.fromkeys("$€£¥", " "))
-SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _FUNCTIONS: dict[str, Callable[[Decimal], Decimal]] = {
     "sqrt": _WORKING.sqrt,
     "ln": _WORKING.ln,
@@ -102,7 +102,7 @@ class _Reader:
         if name or not re.match(r"\.?[0-9]", token):
             raise self._unexpected()
         self._at += 1
-        scale = SCALES.get(self._take(*SCALES) or "", 1)
+        scale = _SCALES.get(self._take(*_SCALES) or "", 1)
         return self._kept(Fraction(token.replace(",", "")) * scale)
 
     def _applied(self, name: str, value: Fraction) -> Fraction:

@@ -22,6 +22,7 @@ from moot.core.values import Frozen, Link, Name
 from moot.features.evidence.errands import IN_A_COPY, Errand, errand
 
 MAX_SESSION_BYTES = 150_000_000
+MAX_PASSAGES = 40_000  # Their index is in memory.
 MAX_WHOLE_CHARACTERS = 2_000_000
 
 SourceStatus = Literal["reading", "ready", "failed", "removed"]
@@ -92,6 +93,10 @@ def evidence(state: State) -> list[Source]:
     return [s for s in sources(state).values() if s.status == "ready" and not s.whole]
 
 
+def passage_count(state: State) -> int:
+    return sum(source.passages for source in evidence(state))
+
+
 def with_source(state: State, source_id: str, **changes: Any) -> State:
     source = replace(sources(state)[source_id], changed=state.seq, **changes)
     return state.put(Shelf({**sources(state), source_id: source}))
@@ -156,14 +161,25 @@ class SourceRemoved(Event):
         return Action(f"withdrew {sources(state)[self.source].name}")
 
 
+def check_size(state: State, more: int) -> None:
+    if more and more + sum(s.size for s in sources(state).values()) > MAX_SESSION_BYTES:
+        raise Conflict(f"A session’s files may come to {MAX_SESSION_BYTES // 10**6} MB in all.")
+
+
+def check_passages(state: State, more: int) -> None:
+    if more + passage_count(state) > MAX_PASSAGES:
+        raise Conflict(
+            f"It has {more:,} passages, and a session’s evidence may have {MAX_PASSAGES:,} in all. "
+            "Split it, or withdraw another source."
+        )
+
+
 def shelved(state: State, attachments: Sequence[Attachment], *, whole: bool = False) -> list[Event]:
     """A file that is too large fails alone, and the others go on."""
-    known = sources(state).values()
+    known = sources(state)
     if len(known) + len(attachments) > MAX_SOURCES:
         raise Conflict(f"A session takes {MAX_SOURCES} files and pages in all.")
-    sizes = (len(each.data) for each in attachments if each.digest)
-    if sum(sizes) + sum(source.size for source in known) > MAX_SESSION_BYTES:
-        raise Conflict(f"A session’s files may come to {MAX_SESSION_BYTES // 10**6} MB in all.")
+    check_size(state, sum(len(each.data) for each in attachments if each.digest))
     events: list[Event] = []
     for number, each in enumerate(attachments, len(known) + 1):
         size = len(each.data) if each.digest else 0
@@ -254,8 +270,10 @@ class Read(Errand):
         return ReadReport(source=self.source.id, attempt=self.source.attempt, **result)
 
 
-def _being_read(state: State) -> list[Source]:
-    return [source for source in sources(state).values() if source.status == "reading"]
+def being_read(state: State) -> list[Source]:
+    """In the order of asking, so that one which is read again takes no other's place."""
+    reading = (source for source in sources(state).values() if source.status == "reading")
+    return sorted(reading, key=lambda source: source.changed)
 
 
 class Sources(Feature):
@@ -275,12 +293,12 @@ class Sources(Feature):
     def hold(self, state: State, due: Due) -> Hold | None:
         """No seat speaks without what the moderator has just brought."""
         speaker = isinstance(due, Draft) and not due.cue.form
-        return Hold("running") if speaker and _being_read(state) else None
+        return Hold("running") if speaker and being_read(state) else None
 
     def steps(self, state: State) -> list[Step]:
         return [
             Read(source=source, **errand(state, f"read {source.id}.{source.attempt}"))
-            for source in _being_read(state)[:2]  # Each may take much memory.
+            for source in being_read(state)[:2]  # Each may take much memory.
         ]
 
     def rows(self, state: State) -> list[Row]:
@@ -297,7 +315,7 @@ class Sources(Feature):
                 yield from (source.contents.text, *source.contents.images, *source.vectors)
 
     def disown(self, state: State) -> list[Event]:
-        return [SourceFailed(source=source.id, error=IN_A_COPY) for source in _being_read(state)]
+        return [SourceFailed(source=source.id, error=IN_A_COPY) for source in being_read(state)]
 
     def view(self, state: State) -> dict[str, Any]:
         shown = [s for s in sources(state).values() if s.status != "removed" and not s.whole]

@@ -35,6 +35,16 @@ def test_a_private_remark_brings_its_passages_to_that_seat_alone():
     assert TUNNEL not in table.prompt("Ada")
 
 
+def test_a_remark_is_searched_for_in_the_file_that_came_with_it():
+    table = Hearing(evidence=[]).play_to(2)
+    table.working = False
+    table.do("add_evidence", evidence=[long_file()])
+    table.do("say", text="What about the tunnel?")
+    table.working = True
+    table.reply("Ada", "Build it.")
+    assert TUNNEL in table.prompt("Ben")
+
+
 def test_the_moderators_search_reaches_the_seats_until_it_is_rolled_back():
     table = Hearing(evidence=[long_file()]).play_to(2)
     table.do("search_evidence", query="ZÜRICH")

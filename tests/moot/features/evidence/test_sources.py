@@ -7,7 +7,10 @@ from moot import archive
 from moot.catalog import ENGINE
 from moot.core import attachments
 from moot.core.errors import Conflict, Invalid
+from moot.features.evidence import sources
 from moot.retrieval import embeddings
+from moot.runners import evidence as runner
+from moot.tools.fetch import Fetched
 from tests.support.evidence import REPORT, Hearing, file, long_file
 
 
@@ -80,6 +83,30 @@ def test_a_session_takes_a_hundred_sources():
         table.do("add_evidence", evidence=[file()])
 
 
+def test_a_password_in_an_address_never_reaches_the_log():
+    with pytest.raises(Invalid, match="password") as caught:
+        Hearing(working=False, evidence=["https://ada:hush@site.test/"])
+    assert "hush" not in str(caught.value)
+
+
+def test_what_would_overfill_the_session_fails_alone(monkeypatch):
+    monkeypatch.setattr(sources, "MAX_SESSION_BYTES", 10_000)
+    monkeypatch.setattr(sources, "MAX_PASSAGES", 3)
+    monkeypatch.setattr(runner, "fetch", lambda url, _: Fetched(url, "a.txt", None, b"a" * 9_000))
+    table = Hearing(evidence=[long_file(5), "https://site.test/a.txt", file()])
+    long, page, _ = (source["error"] for source in table.described["evidence"])
+    assert ("may have 3 in all" in long, "MB in all" in page) == (True, True)
+    assert statuses(table) == ["failed", "failed", "ready"]
+
+
+def test_a_source_that_is_read_again_interrupts_no_other():
+    table = Hearing(working=False, evidence=[file(text=f"Part {n}.") for n in range(3)])
+    table.submit(table.errands[0].crashed("It broke."))
+    before = table.errands
+    table.do("reread", source="S1")
+    assert table.errands == before
+
+
 def test_a_lost_worker_is_replaced_twice_and_then_the_moderator_can_try_again():
     table, keys = Hearing(working=False), set()
     for _ in range(3):
@@ -126,3 +153,12 @@ def test_a_copy_made_at_any_moment_starts_no_work():
         else:
             table.report(table.calls[0], "Build it [S1.1].")
     assert table.state.status == "waiting"
+
+
+def test_a_finished_session_can_be_imported_in_the_middle_of_a_search():
+    table = Hearing(evidence=[], working=False, rounds=1).play()
+    table.do("approve", decision="d1")
+    table.do("add_evidence", evidence=[file()])
+    table.run(table.errands[0])
+    restored = archive.restore(json.dumps(exported(table)).encode(), now=table.now)
+    assert (restored.state.status, ENGINE.steps(restored.state)) == ("finished", {})
