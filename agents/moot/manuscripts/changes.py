@@ -1,6 +1,7 @@
 """Edits to a text: making them, finding them, and keeping a place through them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -34,21 +35,49 @@ def applied(text: str, changes: Sequence[Change]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+class Moves:
+    """Where places in a text are after some changes. A revised file may bring thousands of both."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        self._changes = changes
+        self._shifts = [0, *accumulate(len(text) - (end - start) for start, end, text in changes)]
+
+    def span(self, span: Span) -> Span:
+        """It covers whatever replaced its words, but not what was inserted at its edges."""
+        near = self._near(span)
+        start, end = (at + self._shifts[near.start] for at in span)
+        for n in near:
+            begin, stop, _ = self._changes[n]
+            if stop <= span.start:
+                start = span.start + self._shifts[n + 1]
+            elif begin <= span.start:
+                start = begin + self._shifts[n]
+            if begin < span.end:
+                end = max(span.end, stop) + self._shifts[n + 1]
+        return Span(start, end if span.start < span.end else start)
+
+    def border(self, at: int) -> int:
+        """Between two regions. Text that is put in there goes to the one before."""
+        n = self._near(Span(at, at)).start
+        while at and n < len(self._changes):
+            start, end, _ = self._changes[n]
+            if at < start or at == start < end:
+                break
+            at, n = max(at, end), n + 1
+        return at + self._shifts[n]
+
+    def alter(self, span: Span) -> bool:
+        near = (self._changes[n] for n in self._near(span))
+        return any(start < span.end and span.start < end for start, end, _ in near)
+
+    def _near(self, span: Span) -> range:
+        """The numbers of the changes that are in it or at its edges."""
+        first = bisect_left(self._changes, span.start, key=lambda change: change.end)
+        return range(first, bisect_left(self._changes, span.end + 1, key=lambda each: each.start))
+
+
 def moved(span: Span, changes: Sequence[Change]) -> Span:
-    """It covers whatever replaced its words, but not what was inserted at its edges."""
-    (start, end), shift = span, 0
-    for begin, stop, text in changes:
-        if begin > span.end:
-            break
-        landed = begin + shift
-        shift += len(text) - (stop - begin)
-        if stop <= span.start:
-            start = span.start + shift
-        elif begin <= span.start:
-            start = landed
-        if begin < span.end:
-            end = max(span.end, stop) + shift
-    return Span(start, end if span.start < span.end else start)
+    return Moves(changes).span(span)
 
 
 def landings(changes: Sequence[Change]) -> Iterator[Span]:

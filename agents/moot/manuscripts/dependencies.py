@@ -47,10 +47,24 @@ class _Name(NamedTuple):
 
 def downstream(old_text: str, changes: Sequence[Change], kind: Kind) -> list[Dependent]:
     """Paragraphs of the new text, in order."""
+    return downstream_of_each(old_text, [changes], kind)[0]
+
+
+def downstream_of_each(
+    old_text: str, revisions: Sequence[Sequence[Change]], kind: Kind
+) -> list[list[Dependent]]:
+    """For revisions of one text that are made together, so that it is read once for them all."""
+    owned = [(change, n) for n, changes in enumerate(revisions) for change in changes]
+    owned.sort(key=lambda pair: (pair[0].start, pair[0].end))
+    changes = [change for change, _ in owned]
     old, new = _Text(old_text, kind), _Text(applied(old_text, changes), kind)
-    edits = list(_edits(old_text, changes))
-    if not edits:
-        return []
+    edits: list[list[tuple[Span, Span]]] = [[] for _ in revisions]
+    for (change, n), landed in zip(owned, landings(changes), strict=True):
+        edits[n] += _edits(old_text, change, landed.start)
+    return [_dependents(old, new, own) if own else [] for own in edits]
+
+
+def _dependents(old: "_Text", new: "_Text", edits: list[tuple[Span, Span]]) -> list[Dependent]:
     trail = _Trail(new)
     before, after = Spans(was for was, _ in edits), Spans(now for _, now in edits)
     for name in new.changed(after, new):
@@ -71,16 +85,13 @@ def downstream(old_text: str, changes: Sequence[Change], kind: Kind) -> list[Dep
     return [trail.found[n] for n in sorted(trail.found)]
 
 
-def _edits(text: str, changes: Sequence[Change]) -> Iterator[tuple[Span, Span]]:
+def _edits(text: str, change: Change, at: int) -> Iterator[tuple[Span, Span]]:
     """The words that really changed, before and after. A change may restate much that did not."""
-    fine = [
-        Change(start + each.start, start + each.end, each.text)
-        for start, end, replacement in changes
-        for each in changes_between(text[start:end], replacement)
-    ]
-    for (start, end, replacement), landed in zip(fine, landings(fine), strict=True):
-        if replacement.strip() or text[start:end].strip():
-            yield Span(start, end), landed
+    was = text[change.start : change.end]
+    fine = changes_between(was, change.text) if was.split() != change.text.split() else []
+    for (start, end, words), now in zip(fine, landings(fine), strict=True):
+        if words.strip() or was[start:end].strip():
+            yield Span(change.start + start, change.start + end), Span(at + now.start, at + now.end)
 
 
 class _Text:
@@ -160,6 +171,17 @@ class _Text:
                 having[stem].append(n)
         return lines, having
 
+    @cached_property
+    def stated(self) -> dict[int, list[_Name]]:
+        """By paragraph, the statements that it is part of or proves."""
+        stated = defaultdict(list)
+        for name in self.names:
+            if name.kind != "Section":
+                for span in filter(None, (name.scope, name.proof)):
+                    for n in self.paragraphs.touching(span)[:_LONGEST_STATEMENT]:
+                        stated[n].append(name)
+        return stated
+
     def users(self, name: _Name) -> list[int]:
         """The paragraphs that cite or use it, apart from its own."""
         if name.via == "reference":
@@ -178,9 +200,11 @@ class _Text:
 
     def changed(self, edits: Spans, cited_in: "_Text") -> Iterator[_Name]:
         """The names whose words were edited. Of sections, the smallest and those seldom cited."""
+        reach = Span(edits[0].start, edits[-1].end)
         touched = [
             name
             for name in self.names
+            if _overlap(reach, name.scope)
             if any(_overlap(edits[n], name.scope) for n in edits.touching(name.scope)[:3])
         ]
         starts = sorted({name.scope.start for name in touched if name.kind == "Section"})
@@ -225,12 +249,7 @@ class _Trail:
 
     def go_on(self, most: int) -> None:
         """From each dependent to what relies on it in turn, the nearest and rarest first."""
-        stated = defaultdict(list)
-        for name in self.text.names:
-            if name.kind != "Section":
-                for span in filter(None, (name.scope, name.proof)):
-                    for n in self.text.paragraphs.touching(span)[:_LONGEST_STATEMENT]:
-                        stated[n].append(name)
+        stated = self.text.stated
         while self._fresh:
             reached, self._fresh = self._fresh, []
             names = {(name.via, name.key): (name, n) for n in reached for name in stated[n]}

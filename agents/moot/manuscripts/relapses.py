@@ -56,13 +56,8 @@ class _Error(NamedTuple):
 
 def returned(wrong: str, corrected: str, before: str, after: str) -> list[Span]:
     """The places in `after` that have the error, where `before` did not."""
-    errors = [
-        _Error(sentence, _wording(" ".join(corrected[a:b] for (a, b), _ in revision.new)))
-        for revision in _revisions(wrong, corrected)
-        for sentence in revision.old
-    ]
     found = set()
-    for error in errors:
+    for error in _errors(wrong, corrected):
         revisions = _revised(before, after).alike(error.wrong)
         # Out of its place, a "2" or an "is" cannot be told from any other.
         slight = sum(map(len, error.wrong.weighty)) < 3
@@ -76,6 +71,15 @@ def returned(wrong: str, corrected: str, before: str, after: str) -> list[Span]:
                 if elsewhere[said.order] < 0:
                     found.add(span)
     return [_narrowed(span, wrong, after) for span in sorted(found)]
+
+
+@lru_cache(maxsize=4_096)
+def _errors(wrong: str, corrected: str) -> list[_Error]:
+    return [
+        _Error(sentence, _wording(" ".join(corrected[a:b] for (a, b), _ in revision.new)))
+        for revision in _revisions(wrong, corrected)
+        for sentence in revision.old
+    ]
 
 
 def _narrowed(span: Span, wrong: str, text: str) -> Span:

@@ -20,6 +20,8 @@ from moot.features.decisions import (
     decisions,
     next_decision_id,
 )
+from moot.formats.review.audits import Revision, following
+from moot.formats.review.casting import checker_of
 from moot.formats.review.ledger import (
     MODERATOR,
     MOOT,
@@ -35,7 +37,7 @@ from moot.formats.review.ledger import (
 from moot.formats.review.manuscript import Manuscript
 from moot.formats.review.objections import ObjectionAnswered
 from moot.formats.review.passages import overlap
-from moot.formats.review.versions import revised
+from moot.formats.review.versions import made
 from moot.manuscripts.changes import Change, Span
 
 EDIT = "edit"
@@ -130,7 +132,7 @@ def attended(state: State) -> list[Event]:
             opened = _decision(state, edit)
             return [opened, EditPut(edit=edit.id, decision=opened.decision)]
         if decision and decision.status == "approved":
-            return _accepted(state, edit, decision.content["text"] or "")
+            return _carried_out(state)
         if decision and decision.status != "pending":
             tries = ledger.objections[edit.objection].answers
             again = _is_alone(state, edit) and (tries < MAX_ANSWERS or decision.reason != NO_REASON)
@@ -143,6 +145,16 @@ def attended(state: State) -> list[Event]:
             why = owner.reason if owner else "A redo, a challenge or a rollback undid it."
             return [DecisionWithdrawn(decision=decision.id, reason=why)]
     return []
+
+
+def unverifiable(state: State) -> list[Event]:
+    """With every other seat muted, an edit would otherwise never reach the moderator."""
+    why = "Every other seat was muted."
+    return [
+        EditChecked(edit=edit.id, check=Remark(by=MOOT, kind="unanswered", text=why, edit=edit.id))
+        for edit in state.get(Ledger).edits.values()
+        if edit.status == "checking" and not checker_of(state, edit.by)
+    ]
 
 
 def _overtaken(state: State, edit: Edit) -> str:
@@ -179,6 +191,27 @@ def _decision(state: State, edit: Edit) -> DecisionOpened:
     )
 
 
+def _carried_out(before: State) -> list[Event]:
+    """Each approved edit makes a version. What depends on them is found in one reading."""
+    ledger, docket = before.get(Ledger), before.get(Docket).decisions
+    state, revisions = before, []
+    events: list[Event] = []
+    for edit in ledger.edits.values():
+        decision = docket.get(edit.decision or "")
+        if not (edit.live and decision and decision.status == "approved"):
+            continue
+        if _overtaken(state, now := state.get(Ledger).edits[edit.id]):
+            continue
+        new = (decision.content["text"] or "").replace("\r\n", "\n")
+        for event in _accepted(state, now, new):
+            state = event.apply(state, state.at)  # The next edit is made in this one's text.
+            events.append(event)
+        if version := state.get(Ledger).edits[edit.id].version:
+            depth = ledger.objections[edit.objection].depth
+            revisions.append(Revision(version, [Change(*edit.span, new)], depth))
+    return [*events, *following(before, revisions)]
+
+
 def _accepted(state: State, edit: Edit, new: str) -> list[Event]:
     if new == edit.old:
         why = "It was changed back to what the document says."
@@ -187,10 +220,9 @@ def _accepted(state: State, edit: Edit, new: str) -> list[Event]:
     mends = edit.verdict not in ("cosmetic", "harmful") or new != edit.new
     summary = f"edit {edit.id}{', as changed by hand' * (new != edit.new)}, for {objection.id}"
     try:
-        made, *found = revised(
+        version, *relapses = made(
             state,
             [Change(*edit.span, new)],
-            depth=objection.depth,
             summary=summary,
             by=edit.by,
             corrects=mends,
@@ -199,11 +231,11 @@ def _accepted(state: State, edit: Edit, new: str) -> list[Event]:
     except Conflict as refusal:
         return [EditClosed(edit=edit.id, status="withdrawn", reason=str(refusal))]
     reason = "" if mends else f"It was called {edit.verdict}, so the objection stays open."
-    events = [made, EditClosed(edit=edit.id, status="accepted", by=MODERATOR, reason=reason)]
+    events = [version, EditClosed(edit=edit.id, status="accepted", by=MODERATOR, reason=reason)]
     if mends and _is_alone(state, edit):
         remark = Remark(by=MOOT, kind="fixed", text=f"In version {number + 1}.")
         events.append(ObjectionAnswered(objection=objection.id, remark=remark, status="fixed"))
-    return [*events, *found]
+    return [*events, *relapses]
 
 
 def _listed(given: object) -> object:

@@ -3,7 +3,7 @@
 import codecs
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ def exported(state: State, blob: Callable[[str], bytes], number: int = 0) -> Fil
     text, name = manuscript.text_of(number), source.name.rstrip("/").rpartition("/")[2]
     if document.kind in TEXT_KINDS:
         return File(name, _as_it_was_saved(text, document, blob(source.file or "")))
-    changes = "\n\n".join(_listed(manuscript, version) for version in manuscript.versions[1:number])
+    changes = _changes(text, manuscript.versions[1:number])
     markdown = f"{text.rstrip()}\n\n# Changes made in review\n\n{changes or 'None.'}\n"
     return File(f"{name.rpartition('.')[0] or name}.md", markdown.encode())
 
@@ -85,10 +85,19 @@ def _spliced(raw: str, text: str, document: Document) -> str | None:
     return applied(raw, changes)
 
 
-def _listed(manuscript: Manuscript, version: Version) -> str:
+def _changes(text: str, versions: Sequence[Version]) -> str:
+    """`text` is that of the last one."""
+    listed = []
+    for version in reversed(versions):
+        listed.append(_listed(text, version))
+        text = applied(text, version.undo)
+    return "\n\n".join(reversed(listed))
+
+
+def _listed(text: str, version: Version) -> str:
     lines = (
         f"- Before: {' '.join(hunk.old.split())}\n\n  After: {' '.join(hunk.new.split())}"
-        for hunk in hunks(manuscript, version)
+        for hunk in hunks(text, version)
     )
     return "\n\n".join([f"## Version {version.number}: {version.summary}", *lines])
 

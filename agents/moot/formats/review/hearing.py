@@ -1,5 +1,6 @@
 """Turning each reply into events. What cannot be read or placed is recorded as such."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -72,10 +73,11 @@ def _text(state: State, turn: Turn) -> str:
 
 def _objections(state: State, key: int, job: Job, turn: Turn) -> list[Event]:
     if turn.status != "done":
-        return [ReplyHeard(job=key, status="done" if turn.cue.continues else "failed")]
+        begun = turn.cue.continues
+        return [ReplyHeard(job=key, status="done" if begun else "failed", taken=job.taken)]
     points = replies.points(_text(state, turn))
     if points is None or len(points) > _MOST_POINTS:
-        return [ReplyHeard(job=key, status="unreadable")]
+        return [ReplyHeard(job=key, status="unreadable", taken=job.taken)]
     checks = [state.get(Ledger).checks[item] for item in job.plan.items]
     events: list[Event] = []
     flagged = []
@@ -112,7 +114,7 @@ def _placed(state: State, job: Job, point: Point) -> tuple[Span | None, bool]:
 
 def _found(text: str, quote: str, near: Span) -> Span | None:
     for within in (near, around(text, near, 1_500)):
-        if span := find_quote(quote, text[within.start : within.end]):
+        if span := find_quote(quote, text[within.start : within.end], near.start - within.start):
             return Span(within.start + span.start, within.start + span.end)
     return find_quote(quote, text, near.start)
 
@@ -161,7 +163,7 @@ def _edit(
     state: State, to: Objection, turn: Turn, old: Field | None, new: Field, why: str, later: int
 ) -> Event:
     manuscript, words = state.get(Manuscript), replies.bare(new.text)
-    quote = replies.unquoted(replies.bare(old.text)) if old else ""
+    quote = replies.bare(old.text) if old else ""
     span = _found(manuscript.text, quote, to.span or Span(0, 0)) if quote else to.placed
     if span and not new.fenced and replies.unquoted(manuscript.of(span)) == manuscript.of(span):
         words = replies.unquoted(words)
@@ -222,7 +224,7 @@ def _reopenings(state: State, job: Job, turn: Turn) -> Iterator[Event]:
     for name in replies.reopened(_text(state, turn)):
         objection = state.get(Ledger).objections.get(name)
         if objection and objection.status in ("fixed", "rebutted") and not objection.ruled:
-            lines = (line for line in turn.text.splitlines() if name in line)
+            lines = (line for line in turn.text.splitlines() if re.search(rf"\b{name}\b", line))
             why = clipped(" ".join(line for line in lines if not replies.reopened(line)), 1_000)
             remark = Remark(by=turn.seat, kind="open", text=why, turn=turn.id)
             again = Chore(kind="defence", item=name)

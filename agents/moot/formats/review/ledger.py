@@ -204,8 +204,9 @@ def remarked(state: State, objection_id: str, remark: Remark, status: Status | N
 def queued(state: State, chores: Iterable[Chore], *, first: bool = False) -> State:
     """A chore takes the place of any that was waiting for the same item."""
     new = tuple(chores)
-    items = {chore.item for chore in new if chore.item}
-    rest = tuple(c for c in state.get(Ledger).queue if c.item not in items and c not in new)
+    items = {chore.item for chore in new}
+    waiting = state.get(Ledger).queue
+    rest = tuple(c for c in waiting if (c.item not in items if c.item else c not in new))
     for name in filter(None, (chore.seat for chore in new)):
         state.seat(name)
     return kept(state, queue=(*new, *rest) if first else (*rest, *new))

@@ -29,7 +29,7 @@ from moot.formats.review.ledger import (
 )
 from moot.formats.review.manuscript import Manuscript, opened
 from moot.formats.review.passages import trimmed
-from moot.manuscripts.changes import Span, moved
+from moot.manuscripts.changes import Moves, Span
 from moot.manuscripts.quotes import find_quote
 
 MAX_PASSAGE = 20_000
@@ -155,12 +155,12 @@ class Pointing(Command):
         if (self.version or 0) > manuscript.number:
             raise Invalid(f"the latest version is {manuscript.number}", ("version",))
         for version in manuscript.versions[self.version or manuscript.number :]:
-            if any(start < span.end and span.start < end for start, end, _ in version.changes):
+            if (moves := Moves(version.changes)).alter(span):
                 raise Conflict(
                     f"That passage was changed in version {version.number}. "
                     "Look at it again, and select it afresh."
                 )
-            span = moved(span, version.changes)
+            span = moves.span(span)
         if span.end > len(manuscript.text):
             raise Invalid(f"the document ends at {len(manuscript.text):,}", ("end",))
         return span

@@ -5,6 +5,7 @@ from typing import Any
 
 from moot.blocks.sections import read_conclusion
 from moot.blocks.verdict import HEADINGS, concluded
+from moot.core.engine import MAX_EVENTS
 from moot.core.feature import Move
 from moot.core.retrospect import Claim, Mark, Verb
 from moot.core.spec import CLERK, WORDS
@@ -29,10 +30,13 @@ Answer: <one sentence on whether the document now holds>
 Reasons: <the faults that mattered most, and what became of them>
 Dissent: <what is still open or unread, and what would settle it>"""
 
+_RESERVE = 5_000  # events, for the moderator's last rulings and the conclusion
+_FULL = "The seats stopped early, since a session’s log is limited. Go on in a new review."
+
 _VERBS: dict[str, Verb] = {
     **dict.fromkeys(("real", "conceded"), "checked"),
     **dict.fromkeys(("rebuttal", "maintained", "cosmetic", "harmful", "withdrawn"), "disputed"),
-    **dict.fromkeys(("edit",), "claimed"),
+    "edit": "claimed",
 }
 
 
@@ -49,6 +53,10 @@ def tally(state: State) -> str:
     found = counts(state)
     parts = ", ".join(f"{count} {status}" for status, count in found.items() if count)
     return f"{several(sum(found.values()), 'objection')}: {parts}." if parts else "No objections."
+
+
+def is_full(state: State) -> bool:
+    return state.seq >= MAX_EVENTS - _RESERVE
 
 
 def caveats(state: State) -> list[str]:
@@ -76,6 +84,7 @@ def caveats(state: State) -> list[str]:
             for what, (noun, count) in gaps.items()
             if count
         ),
+        *([_FULL] if is_full(state) else []),
     ]
 
 

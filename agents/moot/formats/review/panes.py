@@ -127,13 +127,13 @@ def _pieces(
 
 def _versions(manuscript: Manuscript, number: int) -> dict[str, Any]:
     version = manuscript.versions[min(number, manuscript.number) - 1]
-    changes = hunks(manuscript, version)
+    changes = hunks(manuscript.text_of(version.number), version)
     return {"shown": version, "hunks": changes[:200], "more": max(len(changes) - 200, 0)}
 
 
-def hunks(manuscript: Manuscript, version: Version) -> list[Hunk]:
+def hunks(text: str, version: Version) -> list[Hunk]:
     """Its changes with some text around them, and those that are close together as one."""
-    text, undo, found = manuscript.text_of(version.number), list(version.undo[::-1]), []
+    undo, found = list(version.undo[::-1]), []
     wide = (around(text, Span(start, end), _CONTEXT) for start, end, _ in version.undo)
     for start, end in merged([*wide, *(Span(start, end) for start, end, _ in undo)]):
         own = []

@@ -46,7 +46,8 @@ def rolled_back(state: State, event: RolledBack) -> State:
     )
     text, versions = manuscript.text_of(number), manuscript.versions[:number]
     state = state.put(replace(manuscript, text=text, versions=versions))
-    return state.put(ledger).put(Upcoming())
+    earlier = {n: each for n, each in state.get(Saved).rounds.items() if n <= event.round}
+    return state.put(ledger).put(Saved(earlier)).put(Upcoming())
 
 
 def redone(state: State, turn: Turn) -> State:

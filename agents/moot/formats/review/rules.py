@@ -13,7 +13,7 @@ from moot.core.state import Hold, State
 from moot.core.turns import awaited
 from moot.features.checkpoints import round_ended
 from moot.features.evidence.sources import sources
-from moot.formats.review import agreeing, casting, jobs, outcome, stretches
+from moot.formats.review import agreeing, casting, edits, jobs, outcome, stretches
 from moot.formats.review.ledger import ANYONE, Job, Ledger
 from moot.formats.review.manuscript import Manuscript
 from moot.formats.review.passages import size
@@ -37,9 +37,11 @@ def next_move(state: State) -> Move:
         return outcome.conclusion(state)
     return (
         _document(state)
+        or _full(state)
         or jobs.upcoming(state)
         or _stretch(state)
         or agreeing.noticed(state)
+        or edits.unverifiable(state)
         or _answers(state)
         or _failure(state)
         or round_ended(state, state.get(Ledger).changed, f"version {state.get(Manuscript).number}")
@@ -56,6 +58,13 @@ def _document(state: State) -> Move | None:
         first = [source for source in sources(state).values() if source.whole][-1]
         return Hold("failed", "document", f"{first.name} could not be used. {first.error}".strip())
     return None
+
+
+def _full(state: State) -> Move | None:
+    """At the limit nobody could pause or conclude, so the seats' work ends well before it."""
+    if not outcome.is_full(state):
+        return None
+    return awaited(state) or RoundsClosed(early=True)
 
 
 def _readings(state: State) -> list[Job]:

@@ -1,6 +1,6 @@
 """A new version: from an accepted edit, the moderator's own hand, a restore or a revised file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -15,15 +15,11 @@ from moot.core.state import Action, State
 from moot.core.values import NUMERIC, Name
 from moot.features.evidence.sources import MAX_WHOLE_CHARACTERS, shelved, sources
 from moot.formats.review import audits
-from moot.formats.review.anchors import carried
+from moot.formats.review.anchors import carried, found_again
 from moot.formats.review.ledger import MODERATOR, MOOT, Ledger, Picture, Remark, kept, stirred
 from moot.formats.review.manuscript import Manuscript, Version, opened, undoing
 from moot.formats.review.objections import ObjectionAnswered, Pointing, find_objection
-from moot.formats.review.passages import merged
-from moot.manuscripts.changes import Change, Span, applied, changes_between, landings, moved
-from moot.manuscripts.quotes import find_quote
-
-_DISTINCTIVE = 40  # characters
+from moot.manuscripts.changes import Change, Span, applied, changes_between
 
 VersionNumber = Annotated[int, Field(ge=1), NUMERIC]
 
@@ -47,7 +43,7 @@ class VersionMade(Event):
         text = applied(old.text, self.changes) if old.versions else document.text
         facts = self.model_dump(include={"summary", "by", "corrects", "objection"})
         version = Version(old.number + 1, source, self.changes, undo, state.seq, at, **facts)
-        ledger = carried(state.get(Ledger), self.changes, undo, state.seq)
+        ledger = carried(state.get(Ledger), self.changes, state.seq)
         found = {key: replace(ledger.objections[key], span=at) for key, at in self.found.items()}
         state = state.put(Manuscript(text, (*old.versions, version), old.taken | {source}))
         state = kept(state.put(ledger), objections={**ledger.objections, **found})
@@ -63,36 +59,22 @@ class VersionMade(Event):
         return Action(f"made version {number}: {self.summary}", rewinds=True)
 
 
-def revised(
-    state: State, changes: Sequence[Change], *, depth: int = 0, **facts: Any
-) -> list[Event]:
-    """The version, and all that code finds to follow from it."""
+def made(state: State, changes: Sequence[Change], **facts: Any) -> list[Event]:
+    """The version, and the errors that it brings back."""
     before = state.get(Manuscript).text
     after = applied(before, changes)
     if len(after) > MAX_WHOLE_CHARACTERS:
         raise Conflict(f"A document may have at most {MAX_WHOLE_CHARACTERS:,} characters.")
-    found = dict(_found_again(state, changes, after))
-    return [
-        VersionMade(changes=tuple(changes), found=found, **facts),
-        *audits.following(state, changes, depth),
-        *audits.relapses(state, changes, after),
-    ]
+    found = dict(found_again(state.get(Ledger), before, changes, after))
+    version = VersionMade(changes=tuple(changes), found=found, **facts)
+    return [version, *audits.relapses(state, changes, after)]
 
 
-def _found_again(state: State, changes: Sequence[Change], after: str) -> Iterator[tuple[str, Span]]:
-    """To a comparison, a passage that was moved is one deleted and another added."""
-    manuscript = state.get(Manuscript)
-    written = [(at, after[at:end]) for at, end in merged(landings(changes), _DISTINCTIVE)]
-    for objection in state.get(Ledger).standing:
-        old = objection.placed
-        words = manuscript.of(old) if old else objection.quote
-        now = moved(old, changes) if old else Span(0, 0)
-        if words and after[now.start : now.end] != words:
-            # Only in what was written, since a twin that was there all along is not the passage.
-            places = ((at, find_quote(words, text)) for at, text in written if text)
-            found = (Span(at + span.start, at + span.end) for at, span in places if span)
-            if (now.start == now.end or len(words) > _DISTINCTIVE) and (new := next(found, None)):
-                yield objection.id, new
+def revised(state: State, changes: Sequence[Change], **facts: Any) -> list[Event]:
+    """The version, and all that code finds to follow from it."""
+    version, *relapses = made(state, changes, **facts)
+    revision = audits.Revision(state.get(Manuscript).number + 1, changes, 0)
+    return [version, *audits.following(state, [revision]), *relapses]
 
 
 def arrived(state: State) -> list[Event]:
@@ -146,16 +128,16 @@ class RestoreVersion(Command):
         changes, source = changes_between(manuscript.text, text), None
         if manuscript.versions[self.version - 1].source != manuscript.versions[-1].source:
             source = manuscript.versions[self.version - 1].source
-        made = VersionMade(
+        restored = VersionMade(
             summary=f"version {self.version}, restored",
             changes=tuple(changes),
             source=source,
-            found=dict(_found_again(state, changes, text)),
+            found=dict(found_again(ledger, manuscript.text, changes, text)),
         )
         why = Remark(by=MOOT, kind="open", text=f"Version {self.version} is from before its fix.")
         undone = {version.objection for version in manuscript.versions[self.version :]}
         return [
-            made,
+            restored,
             *(
                 ObjectionAnswered(objection=objection.id, remark=why, status="open")
                 for objection in ledger.standing

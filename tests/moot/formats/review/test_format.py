@@ -271,6 +271,22 @@ def test_a_failed_critic_stops_the_review_and_a_failed_verifier_does_not(review)
     assert review.described["decisions"][0]["title"].endswith("(unverified)")
 
 
+def test_an_edit_that_nobody_is_left_to_verify_still_reaches_the_moderator(review):
+    review.reply("Ada", critique("two towers"))
+    for seat in ("Ada", "Cy"):
+        review.do("mute", seat=seat)
+    review.reply("Ben", edit("O1", "three towers"))
+    review.do("approve", decision="d1", edits={"text": "three\r\ntowers"})
+    assert "three\ntowers" in review.text
+
+
+def test_a_review_concludes_while_its_log_has_room_for_the_last_rulings(review, monkeypatch):
+    monkeypatch.setattr("moot.formats.review.outcome.MAX_EVENTS", 5_000 + review.state.seq)
+    review.reply("Ada", critique("two towers"))
+    assert review.asked == ["Clerk"]
+    assert "stopped early" in review.play().described["outcome"]["caveats"][-1]
+
+
 def test_a_file_that_cannot_be_read_is_replaced_by_another():
     review = Review("")
     review.submit(ReadReport(source="S1", attempt=1, error="It is encrypted."))

@@ -1,5 +1,7 @@
 """A manuscript of 140 pages."""
 
+from textwrap import fill
+
 import pytest
 
 from moot.core.documents import Figure, digest_of
@@ -30,6 +32,19 @@ def test_all_that_depends_on_an_edit_is_checked_in_a_tenth_of_the_text(kind, pro
     assert len(paper.planted) == 20
     assert [sentence for sentence in paper.planted if flat(sentence) not in flat(sent)] == []
     assert len(sent) <= len(paper.text) / 10
+
+
+def test_objections_keep_their_places_when_every_line_is_wrapped_afresh():
+    text = manuscript("markdown", pages=30).text
+    review = Review(text)
+    review.do("pause")
+    for start in range(0, len(text) - 200, 2_000):
+        review.do("object", text="No.", start=start, end=start + 200)
+    review.revise(
+        "\n\n".join(fill(each, 60, break_on_hyphens=False) for each in text.split("\n\n"))
+    )
+    for objection in review.ledger.objections.values():
+        assert review.passage(objection.id).split() == objection.quote.split()
 
 
 def test_it_goes_whole_to_a_model_that_holds_it_and_in_stretches_to_one_that_does_not():

@@ -31,6 +31,16 @@ RUST = Point(2, "never rusts", "It does.")
         ),
         ("Passage: 40 towers stand\nObjection: No.", [(None, "40 towers stand", "No.")]),
         ("Passage: P1\nObjection: None of it holds.", [(1, "", "None of it holds.")]),
+        (
+            "### Objection 1: Rust\nPassage: P2\nQuote: never rusts\nObjection: It does.\n\n" * 2,
+            [RUST, RUST],
+        ),
+        ("**Rust**\nPassage: P2\nQuote: never rusts\nObjection: It does.\n\n---\n" * 2, [RUST] * 2),
+        ("Objection 1: It does.\nPassage: P2\nQuote: never rusts", [RUST]),
+        ("Passage: P1\nObjection: None. It agrees with the new text.", []),
+        ("Passage: P1\nObjection: None, but 4 is 5.", [(1, "", "None, but 4 is 5.")]),
+        ("None — they all still hold.", []),
+        pytest.param("Hm" + "\n-" * 30_000, None, id="a model in a loop"),
         ("**None.**", []),
         ("Passage: P1\nObjection: None", []),
         ("None of this holds up.", None),
@@ -47,6 +57,31 @@ def test_a_fenced_edit_is_exact_and_what_follows_it_is_left_out():
     found = rulings(reply, ["O1", "O2"], WORDS)
     assert [each.text for _, each in found["O1"].edits] == [new]
     assert (found["O2"].word, found["O2"].why) == ("rebuttal", "True.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "new"),
+    [
+        ("New:\n```\nIron\n```\n\nIt then reads:\n```\nIron rusts.\n```", "Iron"),
+        ("New:\n```\nIron\n```\n\nIn summary:\n- O1: Edit (the metal)", "Iron"),
+        ("New:\n```\nRun\n```sh\nmake\n```\n```", "Run\n```sh\nmake\n```"),
+        ("New:\n````\n```\nmake\n```\n````", "```\nmake\n```"),
+        ("New: ```Iron```", "Iron"),
+        ("New: Iron\n\n---\n\n### The toll\nO2: Rebut", "Iron"),
+    ],
+)
+def test_nothing_but_the_new_words_goes_into_an_edit(reply, new):
+    found = rulings(f"O1 (rust): Edit\nWhy: No.\n{reply}", ["O1", "O2"], WORDS)
+    assert [each.text for _, each in found["O1"].edits] == [new]
+
+
+@pytest.mark.parametrize("form", ["Old:\n```\n{}\n```\nNew:\n```\n{}\n```", "Old: {}\nNew: {}"])
+def test_an_edit_to_words_in_quotation_marks_neither_doubles_nor_drops_them(form):
+    review = Review('The sign says "Slow down" at the ramp.')
+    review.reply("Ada", "Quote: The sign\nObjection: It says stop.")
+    review.reply("Ben", "O1: Edit\n" + form.format('"Slow down"', '"Stop"'))
+    review.play().do("accept_edits", edits="E1")
+    assert review.text == 'The sign says "Stop" at the ramp.'
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,28 @@ def test_a_rollback_rewinds_the_text_and_the_objections_and_keeps_the_lesson(dea
     assert review.passage("O6") == "no paint"
 
 
+def test_after_a_rollback_the_reading_goes_on_in_the_very_next_round():
+    review = Review(rounds=3, stop_early=False).play()
+    review.do("rollback", round=1)
+    assert (review.asked, review.state.round) == (["Ada"], 2)
+
+
+def test_edits_that_are_accepted_together_each_have_their_dependents_checked():
+    review = Review(f"{TEXT}\nBoth ramps pass the two towers.\n")
+    review.propose({"is 4,250 metres": "is about 3,900 metres", "on two towers": "on three towers"})
+    review.do("accept_edits", edits=["E1", "E2"])
+    checks = [(c.version, review.text[slice(*c.span)][:10]) for c in review.ledger.checks.values()]
+    assert checks == [(2, "Crossing t"), (3, "Both ramps")]
+
+
+def test_an_error_that_is_back_in_very_many_places_does_not_flood_the_log():
+    review = Review().propose()
+    review.do("accept_edits", edits=["E1"])
+    review.revise(review.text + "\nSteel never rusts.\n" * 150)
+    assert len(review.statuses) == 4 + 100
+    assert "Of 150 such places" in review.ledger.objections["O5"].text
+
+
 def test_a_checkpoint_with_no_name_takes_in_the_edits_accepted_before_the_next_round():
     review = Review(rounds=2).propose({"two towers": "three towers"})
     review.do("accept_edits", edits=["E1"])
