@@ -76,10 +76,6 @@ class Moves:
         return range(first, bisect_left(self._changes, span.end + 1, key=lambda each: each.start))
 
 
-def moved(span: Span, changes: Sequence[Change]) -> Span:
-    return Moves(changes).span(span)
-
-
 def landings(changes: Sequence[Change]) -> Iterator[Span]:
     """Where the text of each change is afterwards."""
     shift = 0

@@ -45,15 +45,10 @@ class _Name(NamedTuple):
         return f"“{self.key}”" if self.via == "term" else self.key
 
 
-def downstream(old_text: str, changes: Sequence[Change], kind: Kind) -> list[Dependent]:
-    """Paragraphs of the new text, in order."""
-    return downstream_of_each(old_text, [changes], kind)[0]
-
-
 def downstream_of_each(
     old_text: str, revisions: Sequence[Sequence[Change]], kind: Kind
 ) -> list[list[Dependent]]:
-    """For revisions of one text that are made together, so that it is read once for them all."""
+    """Paragraphs of the new text, in order. Revisions made together share one reading of it."""
     owned = [(change, n) for n, changes in enumerate(revisions) for change in changes]
     owned.sort(key=lambda pair: (pair[0].start, pair[0].end))
     changes = [change for change, _ in owned]

@@ -59,8 +59,9 @@ def returned(wrong: str, corrected: str, before: str, after: str) -> list[Span]:
     found = set()
     for error in _errors(wrong, corrected):
         revisions = _revised(before, after).alike(error.wrong)
-        # Out of its place, a "2" or an "is" cannot be told from any other.
-        slight = sum(map(len, error.wrong.weighty)) < 3
+        # Out of its place, a "2" or a "doubled" cannot be told from any other.
+        weighty = error.wrong.weighty
+        slight = sum(map(len, weighty)) < 3 or not (len(weighty) > 1 or error.wrong.numbers)
         had = [[old for old in each.old if error.is_in(old)] for each in revisions]
         elsewhere = Counter(old.order for olds in had for old in olds)
         for revision, olds in zip(revisions, had, strict=True):

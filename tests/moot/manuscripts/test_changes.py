@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from moot.manuscripts.changes import Change, Span, applied, changes_between, moved, word_diff
+from moot.manuscripts.changes import Change, Moves, Span, applied, changes_between, word_diff
 from tests.support.manuscript import manuscript
 
 BITS = ["the", "cat", "sat", "1,250", ".", " ", " ", " ", "\n", "\n\n", "水", "库", "é", "-"]
@@ -11,7 +11,7 @@ BITS = ["the", "cat", "sat", "1,250", ".", " ", " ", " ", "\n", "\n\n", "水", "
 
 def anchored(words, old, new):
     start = old.index(words)
-    start, end = moved(Span(start, start + len(words)), changes_between(old, new))
+    start, end = Moves(changes_between(old, new)).span(Span(start, start + len(words)))
     return new[start:end]
 
 
@@ -29,7 +29,7 @@ def test_the_changes_between_any_two_texts_make_one_from_the_other():
         assert "".join(text for mark, text in diff if mark != "added") == old
         assert "".join(text for mark, text in diff if mark != "removed") == new
         span = Span(*sorted(chance.choices(range(len(old) + 1), k=2)))
-        start, end = moved(span, changes)
+        start, end = Moves(changes).span(span)
         assert 0 <= start <= end <= len(new)
         if not any(each.start < span.end and span.start < each.end for each in changes):
             assert new[start:end] == old[span.start : span.end]
@@ -48,7 +48,7 @@ def test_the_changes_between_any_two_texts_make_one_from_the_other():
     ],
 )
 def test_an_anchor_follows_its_words(change, expected):
-    start, end = moved(Span(4, 7), [change])
+    start, end = Moves([change]).span(Span(4, 7))
     assert applied("one two three", [change])[start:end] == expected
 
 
@@ -72,7 +72,7 @@ def test_anchors_survive_a_file_that_was_rewrapped_and_revised():
     changes = changes_between(paper.text, new)
     for sentence in paper.planted:
         at = paper.text.index(sentence)
-        start, end = moved(Span(at, at + len(sentence)), changes)
+        start, end = Moves(changes).span(Span(at, at + len(sentence)))
         assert new[start:end].split() == sentence.split()
 
 

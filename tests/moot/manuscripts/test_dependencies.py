@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from moot.manuscripts.changes import Change, applied, changes_between
-from moot.manuscripts.dependencies import downstream
+from moot.manuscripts.dependencies import downstream_of_each
 from tests.support.manuscript import manuscript
 
 
@@ -12,7 +12,7 @@ def followed(text, old, new, kind):
     at = text.index(old)
     changes = [Change(at, at + len(old), new)]
     after = applied(text, changes)
-    return {after[slice(*each.span)]: each for each in downstream(text, changes, kind)}
+    return {after[slice(*each.span)]: each for each in downstream_of_each(text, [changes], kind)[0]}
 
 
 @pytest.mark.parametrize(
@@ -110,6 +110,8 @@ def test_any_edit_of_any_text_gives_ordered_passages():
         start, end = sorted(chance.choices(range(len(old) + 1), k=2))
         new = old[:start] + chance.choice(bits) + old[end:]
         kind = chance.choice(["latex", "markdown", "pdf", "text"])
-        spans = [each.span for each in downstream(old, changes_between(old, new), kind)]
+        spans = [
+            each.span for each in downstream_of_each(old, [changes_between(old, new)], kind)[0]
+        ]
         assert all(new[start:end].strip() for start, end in spans)
         assert all(one.end <= other.start for one, other in pairwise(spans))

@@ -46,3 +46,9 @@ def test_an_error_that_was_there_all_along_has_not_come_back():
     before = f"{NUMBER[0]}\n\n{rest}"
     assert returned(*NUMBER, before, before.replace("The trial", "Our trial")) == []
     assert returned(*NUMBER, before, f"{rest}\n\n{NUMBER[0]}") == []
+
+
+def test_one_corrected_word_is_an_error_only_in_its_own_place():
+    before = "Demand rose. The dam is old."
+    assert not returned("doubled", "rose", before, f"{before} The fee doubled.")
+    assert returned("doubled", "rose", before, before.replace("rose", "doubled"))

@@ -76,9 +76,13 @@ def found_again(
         now = moves.span(old) if old else Span(0, 0)
         if words.split() == after[now.start : now.end].split():
             continue
-        lost = now.start == now.end or len(words) > _DISTINCTIVE
-        if lost and (span := find_quote(words, written, now.start - at)):
+        distinctive = len(words) > _DISTINCTIVE
+        if not (distinctive or now.start == now.end):
+            continue
+        if span := find_quote(words, written, now.start - at):
             yield objection.id, Span(at + span.start, at + span.end)
+        elif distinctive and (start := written.find(words)) >= 0:  # It ends inside a word.
+            yield objection.id, Span(at + start, at + start + len(words))
 
 
 def _only_what_was_written(changes: Sequence[Change], after: str) -> tuple[int, str]:

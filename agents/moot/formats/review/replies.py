@@ -96,9 +96,11 @@ def _closing(lines: list[str], marks: list[int]) -> int | None:
     """The line that closes the first line's block, which may hold blocks or be followed by one."""
     fence = "".join(re.findall("[`~]", lines[0]))
     marks = [n for n in marks if lines[n].strip().startswith(fence)]
-    while marks[2:] and (lines[marks[0]].strip("`~ ") or lines[marks[0] + 1].strip()):
-        marks = marks[2:]
-    return marks[0] if marks else None
+    for n in marks[:-2:2]:
+        opens_another = lines[n].strip("`~ ") or lines[n + 1].strip()
+        if not opens_another:
+            return n
+    return marks[::2][-1] if marks else None
 
 
 def bare(text: str) -> str:

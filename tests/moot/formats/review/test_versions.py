@@ -25,6 +25,13 @@ def test_open_objections_carry_over_to_a_revised_file_even_where_their_passages_
     assert review.edits == ["pending", "withdrawn", "withdrawn", "pending"]
 
 
+def test_a_selection_that_ends_inside_a_word_follows_its_paragraph():
+    review, toll = Review(), "The toll will repay the loan within a year.\n\n"
+    review.do("object", text="No.", start=TEXT.index(toll), end=TEXT.index("r.\n"))
+    review.revise(f"{TEXT.replace(toll, '')}\n{toll}")
+    assert review.passage("O1") == "The toll will repay the loan within a yea"
+
+
 def test_a_restore_is_a_new_version_and_reopens_what_it_undoes():
     review = Review().propose()
     review.do("accept_edits", edits=["E1", "E2"])
