@@ -16,6 +16,7 @@ from moot.core.prompts import request_for
 from moot.core.state import State
 from moot.core.values import Line, parse
 from moot.features.pacing import Pause
+from moot.features.tools.offers import without_servers
 from moot.readers import strict_json
 from moot.readers.text import decode
 
@@ -65,6 +66,8 @@ def restore(data: bytes, *, now: datetime) -> Change:
         if at_work:
             restored += ENGINE.advance(state, Pause(), actor=SYSTEM, now=now)
         restored += detach(restored.state, now=now)
+        if events := without_servers(restored.state):
+            restored += ENGINE.record(restored.state, events, actor=SYSTEM, now=now)
     except (Refusal, LookupError) as error:
         raise Invalid(f"the file is damaged: {error}") from None
     if ENGINE.steps(restored.state):

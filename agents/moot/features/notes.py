@@ -137,7 +137,8 @@ def _wording(state: State, note: NoteSent, *, in_full: bool) -> str:
     """`in_full` is for the turn that answers it. Later turns get it without the routed text."""
     match note.kind:
         case "remark":
-            return _from_moderator(state, note, note.text)
+            asked = f"{quoted('The meeting asked', note.quote)}\n\n" if note.quote else ""
+            return asked + _from_moderator(state, note, note.text)
         case "rejection":
             return _from_moderator(state, note, f"I reject that proposal. My reason: {note.text}")
         case "challenge":

@@ -35,6 +35,7 @@ class Responses(Chat):
                     tools=_tools(request) or openai.omit,
                     tool_choice="none" if barred else openai.omit,
                     max_tool_calls=searches or openai.omit,
+                    include=["web_search_call.action.sources"] if searches else openai.omit,
                     text=_text(request),
                     store=False,
                     stream=True,

@@ -250,5 +250,6 @@ def test_a_search_is_asked_for_with_a_limit_and_is_priced(asker):
     call.send("1 | Flights | 99 | https://air.test").emit([*events, last]).drop()
 
     assert tool["type"].startswith("web_search")
+    assert asker.kind == "anthropic" or call.body["include"] == ["web_search_call.action.sources"]
     assert call.body.get("max_tool_calls", tool.get("max_uses")) == 4
     assert asker.turn("Transport").usage.usd == 0.02

@@ -168,7 +168,7 @@ class Settle(Command):
     when_finished = True
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return [NoteSent(kind="remark", text=f"You asked: {self.question}\nMy answer: {self.text}")]
+        return [NoteSent(kind="remark", quote=self.question, text=self.text)]
 
 
 class Tally(Feature):

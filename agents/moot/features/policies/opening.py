@@ -14,7 +14,9 @@ from moot.core.prompts import quoted
 from moot.core.spec import CLERK
 from moot.core.state import Seat, State
 from moot.core.values import Input, Name
+from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import Decision, decisions
+from moot.features.plans.approvals import PLAN
 from moot.features.policies import hearing
 from moot.features.policies.cases import Charge, CheckAsked, checks
 from moot.features.policies.policy import Policy, Precedent, Reason, bearing_on, most_alike
@@ -36,7 +38,8 @@ class _Text(NamedTuple):
 
 
 def outcome_of(state: State) -> Decision | None:
-    return next((d for d in reversed(decisions(state)) if d.standing and not d.final), None)
+    outcomes = (d for d in reversed(decisions(state)) if d.subject in (CONCLUSION, PLAN))
+    return next((decision for decision in outcomes if decision.standing), None)
 
 
 class CheckChoices(Input):

@@ -137,6 +137,12 @@ class SetTools(Command):
         return [] if set(self.tools) == set(chosen(state)) else [ToolsSet(tools=self.tools)]
 
 
+def without_servers(state: State) -> list[Event]:
+    """For an import, whose author chose MCP servers by names that may be the importer's too."""
+    kept = tuple(name for name in chosen(state) if name in (DEFAULT_TOOLS, *BUILT_IN))
+    return [ToolsSet(tools=kept)] if kept != chosen(state) else []
+
+
 class Offers(Feature):
     events = (ToolsListed, ToolsSet)
     commands = (SetTools,)

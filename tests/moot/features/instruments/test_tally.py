@@ -53,7 +53,8 @@ def test_seats_that_stay_apart_give_questions_and_an_answer_to_one_resumes_the_d
     assert outcome["questions"][:2] == ["What does a kilometre cost?", "How many would ride it?"]
 
     table.do("settle", question=outcome["questions"][0], text="Nine million.")
-    assert "You asked: What does a kilometre cost?\nMy answer: Nine million." in table.prompt("Ada")
+    said = "> What does a kilometre cost?\n\nThe moderator says to everyone:\nNine million."
+    assert said in table.prompt("Ada")
     outcome = table.round(90, 80).play().described["outcome"]
     assert (outcome["answer"], outcome["caveats"], table.state.round) == ("Build it.", [], 4)
 

@@ -202,6 +202,11 @@ def test_a_copy_inherits_no_approval_and_starts_no_work(waiting, before):
     assert (copy.running, decisions(copy.state)[-1].status) == ([], "pending")
 
 
+def test_an_import_is_offered_no_mcp_server(table):
+    assert "desk" in table.described["tools"]
+    assert set(ENGINE.describe(table.imported())["tools"]) == {*table.described["tools"]} - {"desk"}
+
+
 @pytest.mark.parametrize("revival", [ToolHeld(use="t3-1", decision="d1"), ToolStarted(use="t3-1")])
 def test_an_import_cannot_bring_back_a_call_with_its_approval(waiting, revival):
     waiting.do("approve", decision="d1")
