@@ -162,9 +162,10 @@ def _defences(state: State, job: Job, turn: Turn) -> Iterator[Event]:
 def _edit(
     state: State, to: Objection, turn: Turn, old: Field | None, new: Field, why: str, later: int
 ) -> Event:
-    manuscript, words = state.get(Manuscript), replies.bare(new.text)
+    manuscript = state.get(Manuscript)
     quote = replies.bare(old.text) if old else ""
     span = _found(manuscript.text, quote, to.span or Span(0, 0)) if quote else to.placed
+    words = replies.bare(new.text, manuscript.of(span) if span else "")
     if span and not new.fenced and replies.unquoted(manuscript.of(span)) == manuscript.of(span):
         words = replies.unquoted(words)
     stale = to.altered > turn.started and not (quote and span)

@@ -72,6 +72,10 @@ def caveats(state: State) -> list[str]:
             "dependent passage",
             sum(check.status in ("waiting", "unchecked") for check in ledger.checks.values()),
         ),
+        "cut off, and may have had more to say": (
+            "turn",
+            sum(state.turns[job.turn].cut_off for job in ledger.jobs.values() if job.read),
+        ),
         "not readable, and may hold objections": (
             "turn",
             sum(job.status == "unreadable" for job in ledger.jobs.values()),

@@ -103,10 +103,11 @@ def _closing(lines: list[str], marks: list[int]) -> int | None:
     return marks[::2][-1] if marks else None
 
 
-def bare(text: str) -> str:
-    """Without the marks that the prompt put on the document's lines."""
-    lines = _MARKER.sub("", text).split("\n")
-    if all(line.startswith(">") for line in lines if line):
+def bare(text: str, replacing: str = "") -> str:
+    """Without the marks that the prompt put on the document's lines, unless they are its own."""
+    lines = (text if _MARKER.search(replacing) else _MARKER.sub("", text)).split("\n")
+    mark = "> >" if replacing.startswith(">") else ">"
+    if all(line.startswith(mark) for line in lines if line):
         lines = [line.removeprefix(">").removeprefix(" ") for line in lines]
     return "\n".join(lines).strip()
 

@@ -321,3 +321,16 @@ def test_a_model_that_holds_less_than_it_said_is_sent_less():
     review.fail("Ada", kind="context")
     assert "A part of the document" in review.prompt("Ada")
     assert len(review.prompt("Ada")) < len(whole)
+
+
+def test_a_critique_that_was_cut_off_is_named_under_the_conclusion(review):
+    review.reply("Ada", critique("two towers"), cut_off=True)
+    assert "1 turn was cut off" in " ".join(review.play().described["outcome"]["caveats"])
+
+
+@pytest.mark.parametrize("reply", ["> Steel rusts [P1].", "> > Steel rusts [P1]."])
+def test_an_edit_keeps_marks_that_are_the_document_s_own(reply):
+    review = Review("> Steel never rusts [P1].\n\nPaint it anyway.")
+    review.reply("Ada", "Passage: P1\nObjection: It does.")
+    review.reply("Ben", edit("O1", reply))
+    assert review.ledger.edits["E1"].new == "> Steel rusts [P1]."
