@@ -12,6 +12,7 @@ from moot.core.turns import awaited, whole_text
 from moot.core.visibility import with_names
 from moot.features.conclusion import CONCLUSION, concluding_turn
 from moot.features.decisions import DecisionOpened, decisions, next_decision_id
+from moot.features.evidence.citations import flags_in
 from moot.features.instruments import tally
 from moot.features.instruments.concessions import withdrawn
 from moot.features.instruments.disputes import dispute_map
@@ -132,6 +133,9 @@ def _caveats(state: State, conclusion: Turn) -> list[str]:
         for seat, points in withdrawn(state).items()
         for point in points
     ]
-    if conclusion.cut_off:
-        caveats.append("The conclusion was cut off at its length limit.")
-    return caveats
+    return [*caveats, *faults_in(state, conclusion)]
+
+
+def faults_in(state: State, conclusion: Turn) -> list[str]:
+    cut_off = ["The conclusion was cut off at its length limit."] * conclusion.cut_off
+    return [*flags_in(state, conclusion), *cut_off]

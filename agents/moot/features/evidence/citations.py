@@ -147,6 +147,11 @@ def _told(flag: Citation) -> str:
     return f"{flag.saying} “{clipped(flag.quote, QUOTED)}”" if flag.quote else flag.saying
 
 
+def flags_in(state: State, turn: Turn) -> list[str]:
+    check = state.get(Checks).done.get(turn.id)
+    return [_told(flag) for flag in check.flags] if check else []
+
+
 def _row(state: State, check: TurnChecked) -> Row:
     seq, seat = state.get(Checks).at[check.turn], state.turns[check.turn].seat
     text = "\n".join(f"**Flagged in {seat}’s turn.** {_told(flag)}" for flag in check.flags)

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from moot.blocks.sections import read_conclusion
-from moot.blocks.verdict import HEADINGS, concluded
+from moot.blocks.verdict import HEADINGS, concluded, faults_in
 from moot.core.engine import MAX_EVENTS
 from moot.core.feature import Move
 from moot.core.retrospect import Claim, Mark, Verb
@@ -111,7 +111,6 @@ def _asking(state: State) -> Cue:
 
 
 def _proposing(state: State, turn: Turn) -> DecisionOpened:
-    cut_off = ["The conclusion was cut off at its length limit."] * turn.cut_off
     return DecisionOpened(
         decision=next_decision_id(state),
         subject=CONCLUSION,
@@ -119,7 +118,7 @@ def _proposing(state: State, turn: Turn) -> DecisionOpened:
         source=turn.id,
         proposal=read_conclusion(with_names(state, whole_text(state, turn))),
         headings=HEADINGS,
-        caveats=(*caveats(state), *cut_off),
+        caveats=(*caveats(state), *faults_in(state, turn)),
     )
 
 

@@ -163,3 +163,12 @@ def test_the_trace_shows_what_the_check_found():
     table.reply("Clerk", "Answer: Build.\nReasons: The line pays for itself within ten years.")
     marks = [mark for claim in ENGINE.trace(table.state, "d1") for mark in claim.marks]
     assert ("disputed", "The quotation check") in [(mark.verb, mark.by) for mark in marks]
+
+
+def test_a_false_quotation_in_the_conclusion_is_a_caveat_of_the_outcome():
+    table = Hearing(rounds=1)
+    table.play(until=lambda: table.asked == ["Clerk"])
+    table.reply("Clerk", f"Answer: Build it.\nReasons: {FALSE}")
+    (caveat,) = table.described["outcome"]["caveats"]
+    assert "not in the evidence" in caveat
+    assert "within ten years" in caveat
