@@ -75,12 +75,14 @@ function fillIn(field, text) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const { close, open, toggle, copy: copies, fill, text } = target.dataset ?? {};
+  const { close, open, hide, toggle, copy: copies, fill, text } = target.dataset ?? {};
   if (close !== undefined) target.closest("dialog").close();
   if (open) document.getElementById(open).showModal();
+  if (hide) document.getElementById(hide).hidden = true;
   if (copies) copy(target);
   if (fill) fillIn(document.getElementById(fill), text);
   if (target.closest("#dialog a[href^='#']")) dialog.close();
+  if (target.closest("#panels.shown a[href^='#']")) document.querySelector("[data-toggle=panels]").click();
   if (toggle) target.ariaExpanded = document.getElementById(toggle).classList.toggle("shown");
   if (target === toast) toast.replaceChildren();
   for (const menu of document.querySelectorAll(".menu[open]")) {

@@ -24,6 +24,7 @@ async function refresh() {
   const mine = `${place} ${stamp} ${at}`;
   if (mine === wanted && !arriving) return;
   wanted = mine;
+  pane.ariaBusy = "true";
   try {
     const response = await fetch(`${stage.dataset.url}?${new URLSearchParams({ place, at })}`, { redirect: "error" });
     if (!response.ok) throw new Error(response.statusText);
@@ -37,12 +38,14 @@ async function refresh() {
 
 // What was ticked, unfolded or focused stays so.
 function show(html) {
+  pane.ariaBusy = null;
   if (html !== shown) {
     const kept = [...pane.querySelectorAll("input[id]:checked, details[id][open]")].map((each) => each.id);
     const focused = pane.contains(document.activeElement) && document.activeElement.id;
     htmx.swap(pane, (shown = html), { swapStyle: "innerHTML" });
     for (const each of kept.map(byId)) if (each) each[each.matches("input") ? "checked" : "open"] = true;
     if (focused) byId(focused)?.focus({ preventScroll: true });
+    offerBatch();
   }
   markTab();
   if (!arriving) return;
@@ -50,6 +53,11 @@ function show(html) {
   const pointed = pane.querySelector(".pointed");
   if (pointed) pointed.scrollIntoView({ block: pointed.matches("mark") ? "center" : "start" });
   else if (stage.getBoundingClientRect().top < 80 || innerWidth < 760) stage.scrollIntoView();
+}
+
+function offerBatch() {
+  const none = !pane.querySelector("[data-verdict]:checked");
+  for (const button of pane.querySelectorAll("#batch [name=type]")) button.disabled = none;
 }
 
 function markTab() {
@@ -102,7 +110,9 @@ stage.addEventListener("click", ({ target }) => {
   const { select } = target.dataset;
   if (select === undefined) return;
   for (const box of pane.querySelectorAll("[data-verdict]")) box.checked = !select || box.dataset.verdict === select;
+  offerBatch();
 });
+stage.addEventListener("change", offerBatch);
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.elt.id === "find") detail.parameters.at = byId("panes").dataset.at;

@@ -76,6 +76,7 @@ def test_a_long_manuscript_over_several_days(page, provider):
     # Edits are diffs. The cosmetic one goes, and all that depends on the other is checked.
     go(page, "Review", "Edits")
     expect(card(page, "E1").locator("ins")).to_have_text("1,480")
+    expect(button(page, "Reject selected")).to_be_disabled()
     press(page, "#batch", "Cosmetic")
     press(page, "#batch", "Reject selected")
     expect(card(page, "E2")).to_have_count(0)
@@ -86,6 +87,8 @@ def test_a_long_manuscript_over_several_days(page, provider):
     go(page, "Objections")
     page.locator(".filters").get_by_role("link", name="Fixed 1").click()
     expect(card(page, "O1")).to_contain_text("Now: at least 1,480 hours")
+    page.get_by_role("link", name="Passages that depend on an edit").click()
+    expect(card(page, "v2").locator(".dependents .consistent")).to_have_count(20)
 
     # A dead end. Yesterday's text comes back, and the lesson stays.
     provider.script = None
@@ -105,13 +108,19 @@ def test_a_long_manuscript_over_several_days(page, provider):
         expect(page.locator("#catch-up")).to_contain_text(words)
     page.locator("#catch-up").get_by_role("link", name="edit E2").click()
     expect(page.locator("#pane .pointed")).to_contain_text("about")
+    button(page, "Hide this summary").click()
+    expect(page.locator("#catch-up")).to_be_hidden()
 
 
 def test_reading_objecting_editing_and_restoring_on_a_phone(watch, provider):
     page = watch(format="review", document={"name": "bridge.md", "text": f"😀 {TEXT}"})
     page.set_viewport_size({"width": 360, "height": 740})
     provider.call("Ada")
-    go(page, "Review", "Document")
+    go(page, "Review")
+    expect(page.locator("#under-way")).to_contain_text("Ada is writing")
+    assert page.locator(".bar").evaluate("(bar) => bar.scrollHeight <= bar.offsetHeight")
+    button(page, "Controls").click()
+    page.locator("#review-panel").get_by_role("link", name="bridge.md").click()
     page.locator("#find").fill("NORTHERN  ramp")
     page.locator("#found a").click()
     expect(page.locator(".reader mark")).to_have_text("northern ramp")
