@@ -20,7 +20,7 @@ def test_a_citation_opens_its_page_and_a_false_one_is_flagged(page, provider):
     seats = provider.script = Seats()
     seats.says = {
         "Ada": ['It "will cost 412 million" [S1.2].'],
-        "Ben": ['It "will never pay for itself" [S1.2].'],
+        "Ben": ['It "will cost 412 million" [S1.2], and "will never pay for itself" [S1.2].'],
     }
     page.get_by_role("button", name="Start the debate").click()
 
@@ -28,6 +28,9 @@ def test_a_citation_opens_its_page_and_a_false_one_is_flagged(page, provider):
     expect(page.locator("#t2 .flag")).to_contain_text("will never pay for itself")
     expect(page.locator("#t1 .statements")).to_contain_text("1 sourced · given all the evidence")
     expect(page.locator("#d1")).to_be_visible()
+    page.locator("#t2 .cite.flagged").click()
+    expect(page.get_by_role("dialog")).to_contain_text("These words are not here")
+    page.keyboard.press("Escape")
     page.locator("#t1 .cite").click()
     expect(page.get_by_role("dialog")).to_contain_text("study.pdf, page 2")
     expect(page.locator(".page mark")).to_have_text("will cost 412 million")
