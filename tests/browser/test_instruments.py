@@ -54,7 +54,8 @@ def test_the_charts_and_the_sentence_follow_the_debate_and_offer_a_control(debat
     press(page, "#gauge", "Give them a fact")
     fill_in(page, "Tell them", text="Nine million.")
     next_round(page, "t6")
-    assert "What did the last line cost?\nMy answer: Nine million." in seats.last("Ada")
+    sent = seats.last("Ada")
+    assert all(words in sent for words in ("> What did the last line cost?", "Nine million."))
 
 
 def test_the_map_of_disputes_leads_to_the_turns(debate):
@@ -110,7 +111,8 @@ def test_a_stuck_debate_stops_with_questions_and_goes_on_from_an_answer(debate, 
     fill_in(page, "Tell them", text="Nine million.")
     expect(page.locator("#d2 .answer")).to_have_text("Build it.")
     expect(page.locator("#d2 .votes .stands li")).to_have_text(["Adabuild", "Benwait"])
-    assert "What does a kilometre cost?\nMy answer: Nine million." in seats.last("Ben")
+    sent = seats.last("Ben")
+    assert all(words in sent for words in ("> What does a kilometre cost?", "Nine million."))
 
     url = page.url
     page.goto("about:blank")
