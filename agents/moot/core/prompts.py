@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from moot.core import tool_words
 from moot.core.drafts import Draft
-from moot.core.state import Call, Part, Prompt, Role, State, Turn
+from moot.core.state import Blanks, Call, Part, Prompt, Role, State, Turn
 from moot.core.tooling import Exchange, Tool, ToolUse
 
 
@@ -45,6 +45,7 @@ class Request:
     closing: str
     sections: tuple[str, ...] = ()
     pattern: str | None = None
+    blanks: Blanks | None = None
     form: dict[str, Any] | None = None  # a JSON schema for the reply
     images: tuple[str, ...] = ()  # they go with `closing`: digests, which a runner makes data URLs
     tools: tuple[Tool, ...] = ()
@@ -155,6 +156,7 @@ def request_for(state: State, turn: Turn) -> Request:
         closing=closing,
         sections=cue.sections,
         pattern=cue.pattern,
+        blanks=cue.blanks,
         form=cue.form,
         images=cue.images[: turn.call.images],
         tools=tools,

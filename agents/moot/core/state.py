@@ -34,6 +34,14 @@ class Seat:
     role: SeatRole | None = None
 
 
+class Blanks(Frozen):
+    """A reply in labelled lines, for a model that keeps to a form only under a JSON schema."""
+
+    labels: tuple[tuple[str, tuple[str, ...]], ...]  # each with its choices, or none for prose
+    least: int = 1  # times that the lines repeat. A reply with none is “None”.
+    most: int = 1
+
+
 class Cue(Frozen):
     """A call for one seat to speak, before its prompt is put together."""
 
@@ -50,10 +58,13 @@ class Cue(Frozen):
     words: int | None = None  # in place of the seat's own length
     sections: tuple[str, ...] = ()  # headings that the reply should have, in order
     pattern: str | None = None  # the reply's form, for samplers that can enforce one; ¶ is prose
+    blanks: Blanks | None = None  # the same, for servers that can enforce a schema
     search: bool = False  # it may search the web, if its model can
     about: tuple[str, ...] = ()  # the turns that a probe measures
     form: dict[str, Any] | None = None  # a JSON schema for a probe's reply
     images: tuple[str, ...] = ()  # digests of PNG or JPEG blobs, for a model that sees
+    items: tuple[str, ...] = ()  # what it is to deal with, such as objections
+    ignores: tuple[str, ...] = ()  # the settings that do not apply to it
 
 
 class Part(NamedTuple):
@@ -168,6 +179,7 @@ class Action:
     source: str | None = None  # the turn that it is about
     reaches: Literal["nobody", "seats", "everyone", "own turn", "next round"] = "nobody"
     seat: str | None = None  # narrows `reaches` to one
+    item: str | None = None  # narrows it to the turns that deal with this
     setting: str | None = None  # a later action on the same setting replaces it
     by: str | None = None  # the seat that did it, where the moderator did not
     rewinds: bool = False  # a rollback undoes it

@@ -94,6 +94,10 @@ def _carries(turn: Turn, action: Action) -> bool:
     unsent = turn.status == "failed" and not turn.usage.tokens
     if turn.cue.aside or unsent or (turn.cue.continues and action.setting and not action.seat):
         return False
+    if action.setting in turn.cue.ignores:
+        return False
+    if action.item:
+        return action.item in turn.cue.items
     if action.reaches == "own turn":
         return turn.cue.cause == action.seq
     if action.seat:

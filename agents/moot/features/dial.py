@@ -13,6 +13,7 @@ from moot.core.spec import CLERK, DialSetting
 from moot.core.state import Action, State
 from moot.core.turns import TurnFinished
 
+DIAL = "dial"
 FIRST, LAST = 0.9, 0.3
 STEP = 0.2
 
@@ -108,7 +109,7 @@ class DialMoved(Event):
             return Action(
                 self.summary, rewinds=True
             )  # It is what a speaker who did not wait was sent.
-        return Action(self.summary, reaches="seats", setting="dial", rewinds=True)
+        return Action(self.summary, reaches="seats", setting=DIAL, rewinds=True)
 
 
 class ToneSet(Event):
@@ -149,12 +150,6 @@ def lapped(state: State, lap: int) -> State:
     return state.put(replace(state.get(Setting), lap=lap))
 
 
-def undialled(draft: Draft) -> Draft:
-    """For a seat that is to judge, and not to argue."""
-    instructions = tuple(level.instruction for level in LEVELS)
-    return replace(draft, briefs=tuple(b for b in draft.briefs if not b.startswith(instructions)))
-
-
 def setting(state: State) -> DialSetting:
     chosen = state.get(Setting).chosen
     return state.spec.contentiousness if chosen is None else chosen
@@ -189,7 +184,7 @@ class ContentiousnessSet(Event):
     def action(self, state: State) -> Action:
         value = self.value
         shown = value if value == "auto" else f"{value:g} ({level(value).name.lower()})"
-        return Action(f"set contentiousness to {shown}", reaches="seats", setting="dial")
+        return Action(f"set contentiousness to {shown}", reaches="seats", setting=DIAL)
 
 
 class SetContentiousness(Command):
@@ -220,7 +215,7 @@ class Dial(Feature):
         return state
 
     def brief(self, state: State, draft: Draft) -> Draft:
-        if draft.seat.name == CLERK or draft.cue.continues:
+        if draft.seat.name == CLERK or draft.cue.continues or DIAL in draft.cue.ignores:
             return draft
         value = contentiousness(state, draft.cue.round)
         _, tone = state.get(Setting).tones.get(draft.seat.name, (0, None))

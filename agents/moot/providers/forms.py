@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from moot.core.prompts import Request
+from moot.providers import blanks
 from moot.providers.base import End, Pieces, ProviderError, Words
 from moot.providers.hangup import Hangup
 
@@ -22,6 +23,12 @@ class Fallback:
         self._formless_until: dict[str, float] = {}
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
+        if not request.blanks:
+            return self._stream(request, hangup)
+        formed = replace(request, form=blanks.schema(request.blanks))
+        return blanks.as_lines(self._stream(formed, hangup))
+
+    def _stream(self, request: Request, hangup: Hangup) -> Pieces:
         refused = began = False
         if request.form and self._formless_until.get(request.model_id, 0) <= time.monotonic():
             try:

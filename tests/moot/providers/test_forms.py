@@ -1,11 +1,12 @@
 """A reply's schema, through the real SDKs, against a loopback server."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from moot.core.prompts import Message, Request
-from moot.core.state import Call
+from moot.core.state import Blanks, Call
 from moot.providers.base import Connection, ProviderError, Words
 from moot.providers.directory import provider_for
 from moot.providers.hangup import Hangup
@@ -39,11 +40,12 @@ class Model:
         url = server.url + ("/v1" if kind in ("chat", "responses") else "")
         self._provider = provider_for(Connection("acme", kind, url, KEY))
 
-    def ask(self, *answers, form=FORM, **options):
+    def ask(self, *answers, form=FORM, blanks=None, **options):
         script = iter(answers or [accept])
         self.server.script = lambda call: next(script, accept)(call)
         call = Call(model=f"acme:{self.id}", words=9, input_estimate=9, max_tokens=99, **options)
         request = Request(call, "Be brief.", (Message("user", "Tea?"),), "In JSON.", form=form)
+        request = replace(request, blanks=blanks)
         pieces = self._provider.stream(request, Hangup())
         return "".join(piece.text for piece in pieces if isinstance(piece, Words))
 
@@ -148,3 +150,28 @@ def test_other_failures_are_not_repeated(model, answer, form):
     with pytest.raises(ProviderError):
         model.ask(answer, form=form)
     assert len(model.sent) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        (
+            '{"answers": [{"Passage": "P2", "Why": "\\"4\\u00b2\\" is 16."}, {"Passage": "P1"}]}',
+            'Passage: P2\nWhy: "4²" is 16.\n\nPassage: P1',
+        ),
+        ('{"answers": [ ]}', "None"),
+        ('{"answers": [{"Passage": "P2", "Why": "It was cut', "Passage: P2\nWhy: It was cut"),
+        ("Passage: P2", "Passage: P2"),
+        ('{"verdict": 3}', '{"verdict": 3}'),
+    ],
+)
+@only("chat", "anthropic")
+def test_blanks_are_filled_under_a_schema_and_come_back_as_lines(model, reply, text):
+    def letter_by_letter(call):
+        for letter in reply:
+            call.send(letter)
+        call.finish("")
+
+    blanks = Blanks(labels=(("Passage", ("P1", "P2")), ("Why", ())), least=0, most=2)
+    assert model.ask(letter_by_letter, form=None, blanks=blanks) == text
+    assert '"enum": ["P1", "P2"]' in json.dumps(model.sent)

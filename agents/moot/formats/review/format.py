@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-from moot.core.drafts import Draft
 from moot.core.feature import Format, Move, Need
 from moot.core.log import Event
 from moot.core.retrospect import Claim, Passage, TurningPoint
@@ -14,7 +13,7 @@ from moot.features.catch_up import CatchUp
 from moot.features.checkpoints import Checkpoints
 from moot.features.conclusion import CONCLUSION, Conclusion, standing_conclusion
 from moot.features.decisions import Docket
-from moot.features.dial import Dial, undialled
+from moot.features.dial import Dial
 from moot.features.evidence.sources import shelved
 from moot.features.instruments.concessions import Concessions
 from moot.features.lessons import Lessons
@@ -88,9 +87,6 @@ class Review(Format):
 
     def plan(self, state: State) -> Move:
         return rules.next_move(state)
-
-    def brief(self, state: State, draft: Draft) -> Draft:
-        return undialled(draft) if draft.cue.kind in ("verification", "audit") else draft
 
     def rows(self, state: State) -> list[Row]:
         live, template = agreeing.live_alarms(state), "formats/review/alarm.html"

@@ -1,6 +1,5 @@
 """Raising an objection, answering it, and the moderator's rulings on it."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -76,9 +75,8 @@ class ObjectionRaised(Event):
     def action(self, state: State) -> Action | None:
         if self.turn:
             return None
-        author, quote = author_for(state, self.by), clipped(self.quote, 600)
-        action = Action(f"raised objection {self.objection}", self.text, quote, rewinds=True)
-        return replace(action, reaches="seats", seat=author.name) if author else action
+        summary, quote = f"raised objection {self.objection}", clipped(self.quote, 600)
+        return Action(summary, self.text, quote, reaches="seats", item=self.objection, rewinds=True)
 
 
 class ObjectionAnswered(Event):
@@ -132,7 +130,7 @@ class ObjectionSent(Event):
 
     def action(self, state: State) -> Action:
         summary = f"sent {self.objection} to {self.to}"
-        return Action(summary, self.note, reaches="seats", seat=self.to, rewinds=True)
+        return Action(summary, self.note, reaches="seats", item=self.objection, rewinds=True)
 
 
 class Pointing(Command):

@@ -30,6 +30,7 @@ Answer: <one sentence on whether the document now holds>
 Reasons: <the faults that mattered most, and what became of them>
 Dissent: <what is still open or unread, and what would settle it>"""
 
+_MOST_OF_IT = 0.9
 _RESERVE = 5_000  # events, for the moderator's last rulings and the conclusion
 _FULL = "The seats stopped early, since a session’s log is limited. Go on in a new review."
 
@@ -111,12 +112,16 @@ def _asking(state: State) -> Cue:
 
 
 def _proposing(state: State, turn: Turn) -> DecisionOpened:
+    proposal = read_conclusion(with_names(state, whole_text(state, turn)))
+    share = coverage.share_read(state)
+    if proposal["answer"] and share < _MOST_OF_IT:  # Lists show the answer without its caveats.
+        proposal["answer"] = f"Only {share:.0%} was read. {proposal['answer']}"
     return DecisionOpened(
         decision=next_decision_id(state),
         subject=CONCLUSION,
         title="Approve the conclusion",
         source=turn.id,
-        proposal=read_conclusion(with_names(state, whole_text(state, turn))),
+        proposal=proposal,
         headings=HEADINGS,
         caveats=(*caveats(state), *faults_in(state, turn)),
     )

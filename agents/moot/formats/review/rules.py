@@ -22,6 +22,10 @@ from moot.formats.review.room import room
 
 _LAST_ROUND = MAX_ROUNDS - 1  # Whatever is left is read in it.
 _CHARACTERS_A_TOKEN = 2.3  # once stretches are cut short to end with a section
+_UNREADABLE = (
+    "No critic’s reply could be read in two rounds running. "
+    "Give the critic another model, and redo its turn."
+)
 
 
 class RoundsExpected(Event):
@@ -100,6 +104,11 @@ def _failure(state: State) -> Hold | None:
     turns = (state.turns[job.turn] for job in _readings(state))
     if {turn.status for turn in turns if turn.started > state.closed_at} == {"failed"}:
         return Hold("failed", "turns", f"No critic could answer in round {state.round}.")
+    every = state.get(Ledger).jobs.values()
+    lately = [job for job in every if job.plan.stretch and job.round >= state.round - 1]
+    since = [job for job in lately if state.turns[job.turn].started > state.closed_at]
+    if len({job.round for job in since}) == 2 and {job.status for job in since} == {"unreadable"}:
+        return Hold("failed", "turns", _UNREADABLE)
     return None
 
 

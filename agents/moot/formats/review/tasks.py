@@ -5,10 +5,11 @@ from typing import Any
 
 from moot.core.prompts import quoted
 from moot.core.spec import WORDS
-from moot.core.state import Cue, Seat, State
+from moot.core.state import Blanks, Cue, Seat, State
 from moot.core.turns import whole_text
 from moot.core.visibility import alias
 from moot.features.conclusion import reopened_with
+from moot.features.dial import DIAL
 from moot.features.roles import rubric_brief
 from moot.formats.review import dossiers
 from moot.formats.review.coverage import title_at
@@ -90,12 +91,16 @@ _ATTACK = (
 )
 _REOPEN = " If a closed objection should be opened again, end with a line such as “Reopen: O7”."
 
+# An author who is told to concede nothing would mend nothing, and the other two only judge.
+_UNDIALLED = ("defence", "verification", "audit")
+
 
 def cue_for(state: State, plan: Plan, cause: int) -> Cue:
     seat = state.seats[plan.seat]
     fields = _ASKING[plan.kind](state, plan, seat)
     blocks = fields.pop("task")
     task = "\n\n".join(filter(None, blocks))
+    fields |= {"items": plan.items, "ignores": [DIAL] * (plan.kind in _UNDIALLED)}
     return Cue(seat=seat.name, round=state.round, kind=plan.kind, cause=cause, task=task, **fields)
 
 
@@ -104,14 +109,31 @@ def _points(state: State, seat: Seat, what: str) -> str:
     return "\n".join(lines[::2] if is_small(state, seat) else lines)
 
 
-def _point_pattern(count: int, most: int) -> str:
-    point = rf"Passage: P({'|'.join(str(n + 1) for n in range(count))})\nObjection: ¶"
-    return rf"(None|{point}(\n\n{point}){{0,{most - 1}}})"
+def _point_form(state: State, seat: Seat, count: int, least: int, most: int) -> dict[str, Any]:
+    """`least` binds only the built-in models, which would otherwise seldom object at all."""
+    if not is_small(state, seat):
+        return {}
+    numbers = tuple(f"P{n + 1}" for n in range(count))
+    point = rf"Passage: ({'|'.join(numbers)})\nObjection: ¶"
+    return {
+        "pattern": rf"({'None|' * (not least)}{point}(\n\n{point}){{0,{most - 1}}})",
+        "blanks": Blanks(labels=(("Passage", numbers), ("Objection", ())), least=0, most=most),
+    }
 
 
-def _each(items: Sequence[str], task: str, pattern: str) -> tuple[str, str]:
-    several = f"\n\nGive one such answer for each of {', '.join(items)}." * (len(items) > 1)
-    return task + several, r"\n\n".join(f"{item}: {pattern}" for item in items)
+def _ruling_form(state: State, plan: Plan, seat: Seat, *words: str) -> dict[str, Any]:
+    """A small model is given one item at a time."""
+    new = {word: r"\nNew: ¶" * (word == "Edit") for word in words}
+    either = "|".join(rf"{word}\nWhy: ¶{new[word]}" for word in words)
+    labels = [(plan.items[0], words), ("Why", ()), *[("New", ())] * ("Edit" in words)]
+    return {
+        "pattern": r"\n\n".join(f"{item}: ({either})" for item in plan.items),
+        "blanks": Blanks(labels=tuple(labels)) if is_small(state, seat) else None,
+    }
+
+
+def _for_each(items: Sequence[str]) -> str:
+    return f"\n\nGive one such answer for each of {', '.join(items)}." * (len(items) > 1)
 
 
 def _numbered(text: str, stretch: Span, units: Sequence[Span]) -> str:
@@ -138,37 +160,36 @@ def _critique(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
         rubric_brief(state),
         _CRITIQUE.format(part=_PART * (not whole), most=most, form=_FORM, points=points),
     ]
-    pattern = _point_pattern(len(plan.numbered), most) if small else None
+    form = _point_form(state, seat, len(plan.numbered), not state.get(Ledger).objections, most)
     words = max(WORDS[seat.length], 90 * most)
-    return {"task": task, "words": words, "pattern": pattern, "images": plan.images}
+    return {"task": task, "words": words, "images": plan.images, **form}
 
 
 def _defence(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
     objections = [state.get(Ledger).objections[item] for item in plan.items]
     edit = "New: <the passage objected to, rewritten>" if is_small(state, seat) else _EDIT
-    task = _DEFENCE.format(form=_FORM, first=plan.items[0], edit=edit)
-    task, pattern = _each(plan.items, task, r"(Edit\nWhy: ¶\nNew: ¶|Rebut\nWhy: ¶)")
+    task = _DEFENCE.format(form=_FORM, first=plan.items[0], edit=edit) + _for_each(plan.items)
     copied = sum(len(each.quote) for each in objections) // 3
     return {
         "task": [*(dossiers.of_objection(state, each, seat) for each in objections), task],
         "words": max(WORDS[seat.length], 150) * len(objections) + copied,
-        "pattern": pattern,
+        **_ruling_form(state, plan, seat, "Edit", "Rebut"),
     }
 
 
 def _second_look(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
     objections = (state.get(Ledger).objections[item] for item in plan.items)
-    task = _SECOND_LOOK.format(form=_FORM, first=plan.items[0])
-    task, pattern = _each(plan.items, task, r"(Concede|Maintain)\nWhy: ¶")
+    task = _SECOND_LOOK.format(form=_FORM, first=plan.items[0]) + _for_each(plan.items)
     shown = [dossiers.of_objection(state, each, seat) for each in objections]
-    return {"task": [*shown, task], "words": 100 * len(shown), "pattern": pattern}
+    form = _ruling_form(state, plan, seat, "Concede", "Maintain")
+    return {"task": [*shown, task], "words": 100 * len(shown), **form}
 
 
 def _verification(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
     shown = [dossiers.of_edit(state, state.get(Ledger).edits[item], seat) for item in plan.items]
-    task = _VERIFICATION.format(form=_FORM, first=plan.items[0])
-    task, pattern = _each(plan.items, task, r"(Real|Cosmetic|Harmful)\nWhy: ¶")
-    return {"task": [*shown, task], "words": 100 * len(shown), "pattern": pattern}
+    task = _VERIFICATION.format(form=_FORM, first=plan.items[0]) + _for_each(plan.items)
+    form = _ruling_form(state, plan, seat, "Real", "Cosmetic", "Harmful")
+    return {"task": [*shown, task], "words": 100 * len(shown), **form}
 
 
 def _audit(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
@@ -179,8 +200,8 @@ def _audit(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:
         *(dossiers.of_check(state, check, n) for n, check in enumerate(checks, 1)),
         _AUDIT.format(form=_FORM, points=points),
     ]
-    pattern = _point_pattern(len(checks), min(len(checks), 3))
-    return {"task": task, "words": 60 * len(checks) + 60, "pattern": pattern}
+    form = _point_form(state, seat, len(checks), 0, min(len(checks), 3))
+    return {"task": task, "words": 60 * len(checks) + 60, **form}
 
 
 def _self_audit(state: State, plan: Plan, seat: Seat) -> dict[str, Any]:

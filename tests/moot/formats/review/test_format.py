@@ -1,5 +1,7 @@
 """The rules of a review, and what each of the moderator's controls does to the next request."""
 
+import re
+
 import pytest
 
 from moot.catalog import ENGINE
@@ -334,3 +336,33 @@ def test_an_edit_keeps_marks_that_are_the_document_s_own(reply):
     review.reply("Ada", "Passage: P1\nObjection: It does.")
     review.reply("Ben", edit("O1", reply))
     assert review.ledger.edits["E1"].new == "> Steel rusts [P1]."
+
+
+def test_an_objection_is_delivered_by_the_turn_that_holds_it_and_the_dial_by_a_critic_s(review):
+    turn = review.reply("Ada", critique("two towers"))
+    review.do("route", turn=turn, to="Ben")
+    review.do("object", quote="an hour on foot", text="It is closed to walkers.")
+    review.do("set_contentiousness", value=0.5)
+    assert "Contentiousness" not in review.prompt("Ben")
+    review.reply("Ben", ruling("Rebut", "O1"))
+    assert review.stages[:2] == ["delivered", "queued"]
+    review.reply("Ben", "So be it.")
+    assert review.stages[1] == "delivered"
+    review.play(until=lambda: review.asked == ["Ada"])
+    assert "Contentiousness: 0.5" in review.prompt("Ada")
+
+
+def test_two_rounds_of_unreadable_critiques_stop_a_review_and_its_answer_says_what_was_read():
+    review = Review(TEXT * 200, profile=Profile(context=4_096, prices=FREE))
+    assert review.request("Ada").blanks.labels[0][1][:2] == ("P1", "P2")
+    review.reply("Ada", "What a lovely bridge.")
+    turn = review.reply("Ada", "What a lovely bridge.")
+    assert (review.state.status, review.asked) == ("failed", [])
+
+    review.do("retry", turn=turn)
+    review.reply("Ada", "None")
+    assert review.state.round == 3
+    review.do("conclude")
+    assert re.fullmatch(
+        r"Only \d% was read. Build it.", review.play().described["outcome"]["answer"]
+    )

@@ -1,0 +1,52 @@
+"""Labelled lines from a small model: it writes JSON under a schema, and code writes the lines."""
+
+from contextlib import closing
+from typing import Any
+
+from pydantic_core import from_json
+
+from moot.core.state import Blanks
+from moot.providers.base import End, Pieces, Words
+
+_PROSE = {"type": "string", "minLength": 1, "maxLength": 500}
+
+
+def schema(blanks: Blanks) -> dict[str, Any]:
+    fields = {
+        label: {"type": "string", "enum": list(choices)} if choices else _PROSE
+        for label, choices in blanks.labels
+    }
+    bounds = {"minItems": blanks.least, "maxItems": blanks.most}
+    return _object({"answers": {"type": "array", "items": _object(fields), **bounds}})
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def as_lines(pieces: Pieces) -> Pieces:
+    """A server that ignored the schema is passed through."""
+    raw = shown = ""
+    with closing(pieces):
+        for piece in pieces:
+            if isinstance(piece, Words | End):
+                raw += piece.text if isinstance(piece, Words) else ""
+                text = _lines(raw, ended=isinstance(piece, End))
+                new = text[len(shown) :] if text.startswith(shown) else ""
+                shown += new
+                yield Words(new)
+            if not isinstance(piece, Words):
+                yield piece
+
+
+def _lines(raw: str, *, ended: bool) -> str:
+    if raw.strip()[:1] not in ("", "{"):
+        return raw
+    try:
+        answers = from_json(raw, allow_partial="trailing-strings")["answers"]
+        records = ("\n".join(f"{k}: {v}" for k, v in each.items()) for each in answers)
+        text = "\n\n".join(filter(None, records))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return raw if ended else ""
+    return text or ("None" if ended and "]" in raw else "")
