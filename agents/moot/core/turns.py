@@ -139,7 +139,7 @@ class ContinuationAsked(Event):
         turn = state.turns[self.turn]
         task = _CONTINUE.format(fragment=_fragment(turn.text)[:400])
         changes: dict[str, Any] = {"task": task, "continues": turn.id, "replaces": None}
-        changes |= {"sections": (), "pattern": None}
+        changes |= {"sections": (), "pattern": None, "blanks": None}
         owed = (*state.owed, turn.cue.model_copy(update=changes))
         return replace(state.with_turn(turn.id), owed=owed)
 

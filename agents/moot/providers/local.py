@@ -21,7 +21,7 @@ _CONTEXT = 4096
 _STOP = r"\n\n\n"
 # Less the letters that share a first byte with bullets and emoji, into which a model would stray.
 _LETTER = r"[\p{L}&&[^\u2000-\u2FFF\U00010000-\U0010FFFF]]"
-# Barred from the digit or the mark that it wanted, a model would start a sentence in any script.
+# Barred from the mark that it wanted, a model would start a sentence in any script.
 _LATIN = r"[\p{L}&&[A-\u024F]]"
 _BEYOND_LATIN = re.compile(r"[^\W\d\x00-\u024f]{2}")
 
@@ -116,7 +116,9 @@ def _shape(request: Request) -> str:
         return grammar.regex(request.form)
     # No colon near the start, where a model would put a name. Every repeat has a bound.
     letter = _LETTER if _BEYOND_LATIN.search(request.text) else _LATIN
-    sentence = letter + r"[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
+    # After a label's space a model often wants a figure, and raves if it may not have one.
+    first = f"({letter}|[0-9])" if request.pattern else letter
+    sentence = first + r"[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
 
     def prose(least: int, most: int) -> str:
         return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
