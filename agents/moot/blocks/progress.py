@@ -9,14 +9,18 @@ from moot.features.notes import Sent
 
 
 def while_learning(state: State) -> Move | None:
-    """After two flat rounds in a row. Only then does the next round wait for a reading."""
+    """After two flat rounds in a row. The next round waits for a reading only if it may be so."""
     round_ = state.round
     between = round_ < state.last_round and rounds_over(state) == round_ and not state.under_way
-    if state.closed or not (state.spec.stop_early and between and is_flat(state, round_ - 1)):
+    if state.closed or not (state.spec.stop_early and between and round_ > 2):
         return None
     began = state.round_starts[-1]
     if began < state.closed_at or any(seq > began for seq, _ in state.get(Sent).notes):
         return None  # The moderator has stepped in, which may yet move them.
+    if not (is_read(state, round_ - 2) and is_read(state, round_ - 1)):
+        return Hold("running")
+    if not is_flat(state, round_ - 1):
+        return None
     if not is_read(state, round_):
         return Hold("running")
     if not (is_flat(state, round_) and (last := reading(state, round_))):

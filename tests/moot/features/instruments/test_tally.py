@@ -21,6 +21,16 @@ def test_two_flat_rounds_end_the_debate_and_it_says_why():
     assert (outcome["answer"], outcome["refusal"]) == ("Build it.", False)
 
 
+def test_beliefs_that_lag_behind_the_speakers_still_stop_the_debate():
+    table = Debate(rounds=8)
+    for seat in ["Ada", "Ben"] * 3:
+        table.reply(seat, f"Point {table.turn(seat).id}.")
+    assert table.asked == []
+    while late := table.probes("belief"):
+        table.believe(late[0].seat, 80)
+    assert table.state.last_round == 3
+
+
 def test_it_goes_on_if_told_to_or_if_a_seat_moves_or_the_moderator_has_spoken():
     assert flat(80, 75, stop_early=False).asked == ["Ada"]
     assert Debate(rounds=8).round(80, 75).round(80, 75).round(80, 40).asked == ["Ada"]
