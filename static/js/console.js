@@ -5,6 +5,7 @@ import "./stage.js";
 import { follow } from "./follow.js";
 import { setTitle } from "./inbox.js";
 import { addDelta, paint } from "./live.js";
+import { afterPress } from "./pressing.js";
 import "./selection.js";
 
 const { url, socket: socketPath } = document.getElementById("console").dataset;
@@ -22,7 +23,7 @@ let failures = 0;
 async function get(path) {
   const response = await fetch(url + path, { redirect: "error" });
   if (!response.ok) throw new Error(response.statusText);
-  return response.text();
+  return response.text().then(afterPress);
 }
 
 // One request at a time, so that rows are added once and in order.

@@ -1,5 +1,7 @@
 // A review's panes. The address says which is shown, and it is fetched again when the record changes.
 
+import { afterPress } from "./pressing.js";
+
 const byId = (id) => document.getElementById(id);
 const [frame, stage, pane, offer] = ["console", "stage", "pane", "on-selection"].map(byId);
 const routes = new RegExp(stage.dataset.routes);
@@ -28,7 +30,7 @@ async function refresh() {
   try {
     const response = await fetch(`${stage.dataset.url}?${new URLSearchParams({ place, at })}`, { redirect: "error" });
     if (!response.ok) throw new Error(response.statusText);
-    const html = await response.text();
+    const html = await response.text().then(afterPress);
     if (mine === wanted) show(html);
   } catch {
     wanted = "";

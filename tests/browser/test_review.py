@@ -30,6 +30,7 @@ def test_a_long_manuscript_over_several_days(page, provider):
     file = {"name": "water.tex", "mimeType": "text/plain", "buffer": paper.text.encode()}
     page.set_input_files("#document", file)
     button(page, "Start the review").click()
+    page.wait_for_url("**/sessions/*/")
 
     # One sentence of a criticism goes to the other seat.
     critic = provider.call("Ada")

@@ -64,6 +64,21 @@ def test_enter_that_confirms_an_input_methods_candidate_sends_nothing(console):
     expect(console.locator(".said")).to_have_text(["日本"])
 
 
+def test_a_button_that_is_redrawn_while_it_is_pressed_still_works(console, server):
+    session = server.api.get("/sessions").json()["items"][0]["id"]
+    console.reload()  # The first change then redraws every panel.
+    console.locator("#pause").hover()
+    console.mouse.down()
+    with console.expect_response("**/changes?*") as changes:
+        server.api.post(f"/sessions/{session}/commands", json={"type": "set_pace", "pace": "round"})
+    changes.value.finished()
+    console.evaluate("new Promise(requestAnimationFrame)")
+    console.mouse.up()
+
+    expect(console.locator("#status")).to_have_text("Paused")
+    expect(console.get_by_label("Wait for me after each round")).to_be_checked()
+
+
 def test_a_rate_limit_shows_its_wait(console, provider):
     provider.call("Ada").refuse(429, headers={"Retry-After": "90"})
     expect(console.locator("#t3")).to_contain_text(re.compile(r"rate limit. Trying again in \d+ s"))
