@@ -1,5 +1,7 @@
 """The `moot` command. Each subcommand imports what it needs once Django is set up."""
 
+import atexit
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -191,4 +193,7 @@ def doctor() -> None:
 
 
 def main() -> None:
+    # Modules are not garbage, yet by default they are searched for it all through loading and exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     app()

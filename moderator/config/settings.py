@@ -1,6 +1,7 @@
 """Settings come from the environment, or from a `.env` file in the current folder."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ DATABASES = {"default": _DATABASE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "daphne",
+    *(["daphne"] if "runserver" in sys.argv else []),  # Only a server needs to load Twisted.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
