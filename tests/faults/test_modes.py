@@ -80,45 +80,49 @@ def test_racing_commands_each_count_once(moot, provider):
     assert all(answer == answers[0] for answer in answers)
 
 
-def test_after_kill_9_the_session_goes_on_with_no_turn_lost_or_doubled(moot, provider):
+def booking_in_flight(moot, provider, receiver):
+    provider.answer_all()
+    session = moot.start(format="trip", trip=REQUEST | {"offers": OFFERS})
+    session.until("waiting")
+    session.do("approve", decision="d1")
+    with httpx2.Client(base_url=moot.url, follow_redirects=True) as page:
+        page.get(moot.link)
+        token = {"X-CSRFToken": page.cookies["moot_csrf"]}
+        page.post("/settings/webhook", data={"url": receiver.url}, headers=token).raise_for_status()
+    receiver.answering.clear()
+    session.do("book", item="inn", via="webhook")
+    eventually(lambda: receiver.requests, "the booking")
+    provider.reset()
+    return session
+
+
+def turn_in_flight(moot, provider):
     session = moot.start(rounds=2)
     provider.call("Ada").finish("Build it.")
     provider.call("Ben").send("Too d")
     session.when(lambda found: [turn["text"] for turn in found["turns"]] == ["Build it.", "Too d"])
     session.do("say", text="Mind the budget.")
     session.when(lambda found: found["turns"][0]["status"] == "done")
-    for name in list(moot.processes):
-        moot.kill(name)
-    provider.answer_all()
-    moot.serve()
-    turns = session.until("waiting")["turns"]
+    return session
+
+
+def test_after_kill_9_no_turn_or_booking_is_lost_or_doubled(moot, provider):
+    with Receiver() as receiver:
+        trip, debate = booking_in_flight(moot, provider, receiver), turn_in_flight(moot, provider)
+        for name in list(moot.processes):
+            moot.kill(name)
+        provider.answer_all()
+        receiver.answering.set()
+        moot.serve()
+        trip.when(lambda found: found["bookings"][0]["status"] == "booked")
+    turns = debate.until("waiting")["turns"]
 
     assert [turn["seat"] for turn in turns] == ["Ada", "Ben", "Ada", "Ben", "Clerk"]
     assert [turn["text"] for turn in turns[:2]] == ["Build it.", "Ben makes a point."]
-    assert types(session).count("turn_finished") == 5
+    assert types(debate).count("turn_finished") == 5
     assert "Mind the budget." in provider.calls[-1].text
-
-
-def test_after_kill_9_in_a_booking_it_is_sent_again_and_made_once(moot, provider):
-    provider.answer_all()
-    session = moot.start(format="trip", trip=REQUEST | {"offers": OFFERS})
-    session.until("waiting")
-    session.do("approve", decision="d1")
-    with Receiver() as receiver, httpx2.Client(base_url=moot.url, follow_redirects=True) as page:
-        page.get(moot.link)
-        token = {"X-CSRFToken": page.cookies["moot_csrf"]}
-        page.post("/settings/webhook", data={"url": receiver.url}, headers=token).raise_for_status()
-        receiver.answering.clear()
-        session.do("book", item="inn", via="webhook")
-        eventually(lambda: receiver.requests, "the booking")
-        for name in list(moot.processes):
-            moot.kill(name)
-        receiver.answering.set()
-        moot.serve()
-        session.when(lambda found: found["bookings"][0]["status"] == "booked")
-
     assert (len(receiver.requests), len(receiver.acted)) == (2, 1)
-    assert "hush" not in str(session.events())
+    assert "hush" not in str(trip.events())
 
 
 def test_search_gives_the_same_results_before_and_after_a_rebuild(moot):
