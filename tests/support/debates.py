@@ -45,7 +45,8 @@ def rating(form, marks=None):
     """For the turns that the form asks about. The first holds a claim that the second denies."""
     turns = [name for name in form["properties"] if name != "disputes"]
     rated = {turn: (marks or {}).get(turn, mark()) for turn in turns}
-    return json.dumps(rated | {"disputes": [dispute(*turns[:2])] if turns[1:] else []})
+    disputes = {"disputes": [dispute(*turns[:2])] if turns[1:] else []}
+    return json.dumps(rated | disputes if "disputes" in form["properties"] else rated)
 
 
 class Debate(Table):

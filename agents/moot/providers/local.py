@@ -17,6 +17,7 @@ from moot.providers.hangup import Hangup
 
 # A CPU reads about a hundred tokens a second, so past this a summary is quicker than rereading.
 _CONTEXT = 4096
+_WORDS_A_SENTENCE = 25
 # Where a grammar allows nothing more, the runtime writes empty tokens up to the limit.
 _STOP = r"\n\n\n"
 # Less the letters that share a first byte with bullets and emoji, into which a model would stray.
@@ -123,7 +124,7 @@ def _shape(request: Request) -> str:
     def prose(least: int, most: int) -> str:
         return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
 
-    sentences = request.call.words // 20
+    sentences = request.call.words // _WORDS_A_SENTENCE
     if request.pattern:
         return request.pattern.replace("¶", prose(1, 2))
     if not request.sections:
@@ -131,7 +132,7 @@ def _shape(request: Request) -> str:
         body = f"{sentence} {quoted}{prose(1, sentences - 2)}" if quoted else prose(2, sentences)
         return "|".join([rf"((Yes|No)\. )?{body}", *_calls(request)])
     first, *rest = request.sections
-    bodies = [f"{name}: {prose(1, (sentences - 1) // len(rest))}" for name in rest]
+    bodies = [f"{name}: {prose(1, sentences // len(rest))}" for name in rest]
     return r"\n\n".join([f"{first}: {sentence}", *bodies])
 
 

@@ -164,7 +164,9 @@ def _draft(state: State, model: str, rated: list[Turn], beside: list[Turn], kind
     turns = turns[::-1] if kind == SWAPPED else turns
     ids, names = [turn.id for turn in turns if turn in rated], [turn.id for turn in turns]
     briefly = state.profiles[model].context <= _SMALL_CONTEXT
-    mapped = kind == RATING and len({turn.seat for turn in turns}) > 1
+    # A small judge is slow, so it lists the disputes every other round.
+    spared = briefly and over % 2 == 1 and state.last_round > 1
+    mapped = kind == RATING and not spared and len({turn.seat for turn in turns}) > 1
     earlier = [dispute.claim for dispute in open_disputes(state)]
     form = judging.form(ids, names, briefly=briefly, mapped=mapped)
     task = judging.wording(ids, earlier, briefly=briefly, mapped=mapped)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from moot.core.models import FREE, Profile
 from tests.support.debates import Debate, dispute, mark
 
 TWO_MODELS = [{"model": "test:one"}, {"model": "test:two"}]
@@ -88,6 +89,22 @@ def test_the_map_follows_each_dispute_from_round_to_round():
         ("Ben", "t4", True),
         ("Ada", "t3", False),
     ]
+
+
+def test_a_small_judge_lists_disputes_every_other_round_and_the_map_stands_between():
+    table, asked = Debate(rounds=5, profile=Profile(context=4096, prices=FREE)), []
+    for _ in range(3):
+        table.reply("Ada", "Fares.")
+        table.reply("Ben", "Noise.")
+        (probe,) = table.probes("rating")
+        asked.append("list the disputes" in table.sent(probe))
+        table.believe("Ada", 90)
+        table.believe("Ben", 10)
+        table.rate()
+
+    assert asked == [False, True, False]
+    (pays,) = table.described["disputes"]
+    assert (pays["open"], [each["turn"] for each in pays["positions"]]) == (True, ["t3", "t4"])
 
 
 def test_a_zero_counts_against_an_argument():
