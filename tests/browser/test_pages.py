@@ -20,7 +20,7 @@ def test_the_options_reach_the_models_and_the_estimate(page, provider):
     estimate = page.locator("#estimate")
     expect(estimate).to_contain_text("2 seats")
     page.get_by_label("What should they debate?").fill("Tram or bus?")
-    page.get_by_text("Seats, models, rounds and budget").click()
+    page.locator("#options > summary").click()
     button(page, "Add a seat").click()
     page.get_by_label("Expertise").last.fill("accounting")
     page.get_by_label("Reply length").select_option("short")
