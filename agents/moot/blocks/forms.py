@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from moot.core.replies import records, storable, text_of, whole_json
+from moot.core.replies import records, text_of, whole_json
 from moot.core.state import Blanks, Turn
 
 
@@ -114,7 +114,7 @@ def _plain(value: object) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if isinstance(value, str):
-        return storable(value).strip()
+        return value.strip()
     return ", ".join(
         text_of(item, 20_000) for item in (value if isinstance(value, list) else [value])
     )

@@ -88,4 +88,4 @@ def _numbers(menus: Sequence[Menu]) -> list[range]:
 def _from_json(text: str) -> str:
     data = whole_json(text)
     lines = (f"{key}: {value}" for key, value in data.items()) if isinstance(data, dict) else [text]
-    return "\n".join(lines).encode(errors="replace").decode()
+    return "\n".join(lines)

@@ -43,7 +43,7 @@ def whole(least: int, most: int) -> Schema:
 def whole_json(text: str) -> Any:
     """The reply, if all of it is JSON, fenced or not. Else None."""
     try:
-        return json.loads(text.strip().strip("`").removeprefix("json"))
+        return _all_storable(json.loads(text.strip().strip("`").removeprefix("json")))
     except (ValueError, RecursionError):
         return None
 
@@ -56,7 +56,8 @@ def json_in(text: str) -> dict[str, Any]:
         if (start := text.find("{", start)) < 0:
             break
         try:
-            found, start = json.JSONDecoder().raw_decode(text, start)
+            value, start = json.JSONDecoder().raw_decode(text, start)
+            found = _all_storable(value)
         except json.JSONDecodeError as error:
             if text[start + 1 :].lstrip().startswith('"'):
                 return {}  # It is broken or cut off, and a part must not pass for the whole.
@@ -73,6 +74,15 @@ def records(value: object) -> list[dict[str, Any]]:
 
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _all_storable(value: Any) -> Any:
+    """JSON's escapes can spell what the runner has already taken out of the reply's own text."""
+    if isinstance(value, dict):
+        return {storable(key): _all_storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_all_storable, value))
+    return storable(value) if isinstance(value, str) else value
 
 
 def text_of(value: object, most: int = 400) -> str:

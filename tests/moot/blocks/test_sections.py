@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.blocks.sections import read_conclusion
+from tests.support.table import Table
 
 
 @pytest.mark.parametrize(
@@ -32,3 +33,12 @@ def test_plain_prose_becomes_the_summary_and_no_answer_is_made_up(text):
 def test_no_text_is_dropped(pieces):
     found = read_conclusion("".join(pieces))
     assert "".join(filter(None, found.values())).count("kept") == pieces.count("kept")
+
+
+@pytest.mark.parametrize("escape", [r"\u0000", r"\ud800"])
+def test_a_conclusion_in_json_can_be_stored_whatever_it_escapes(escape):
+    table = Table(rounds=1)
+    table.play(until=lambda: table.asked == ["Clerk"])
+    table.reply("Clerk", f'{{"answer": "Yes{escape}", "{escape}": ["{escape}"]}}')
+    assert table.described["outcome"]["answer"] == "Yes\ufffd"
+    assert table.refolded() == table.state
