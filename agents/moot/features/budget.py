@@ -13,6 +13,8 @@ from moot.core.models import Usage, dollars, is_outside
 from moot.core.spec import Cap
 from moot.core.state import Action, Call, Hold, State
 
+_SUGGESTED_TOKENS = 200_000  # enough for an ordinary debate
+
 
 @dataclass(frozen=True)
 class Ledger:
@@ -30,7 +32,8 @@ def cap_of(state: State) -> Cap:
     return state.get(Ledger).cap or state.spec.budget or Cap()
 
 
-def _spent_usd(state: State) -> float:
+def _known_usd(state: State) -> float:
+    """What was spent on the models that have a price."""
     ledger = state.get(Ledger)
     late = sum(state.profiles[model].cost(usage) or 0 for model, usage in ledger.unpriced)
     return ledger.priced + late
@@ -88,13 +91,26 @@ def _shortfall(state: State, cap: Cap, calls: list[Call]) -> str | None:
     tokens = state.usage.tokens + sum(call.input_estimate + call.max_tokens for call in calls)
     if cap.tokens is not None and tokens > cap.tokens:
         return f"{tokens:,} tokens, past the budget of {cap.tokens:,}"
-    usd = _spent_usd(state) + sum(
+    usd = _known_usd(state) + sum(
         state.profiles[c.model].most_it_costs(c.input_estimate, c.max_tokens, c.searches) or 0
         for c in calls
     )
     if cap.usd is not None and usd > cap.usd:
         return f"{dollars(usd)}, past the budget of {dollars(cap.usd)}"
     return None
+
+
+def _suggested(state: State) -> Cap:
+    """A cap that would let the session go on, where this one holds it."""
+    cap = cap_of(state)
+    tokens, usd = cap.tokens, cap.usd
+    if state.hold.cause == "price":
+        tokens = round(state.usage.tokens + _SUGGESTED_TOKENS, -3)
+    elif state.hold.cause == "budget":
+        largest = max((turn.call.max_tokens for turn in state.turns.values()), default=0)
+        tokens = None if tokens is None else round(2 * tokens + 10 * largest + 10_000, -3)
+        usd = None if usd is None else 2 * usd + 0.5
+    return cap.model_copy(update={"tokens": tokens, "usd": usd})
 
 
 class Budget(Feature):
@@ -125,20 +141,18 @@ class Budget(Feature):
                 call = state.call(due.turn).call
             case _:
                 return None
-        if not is_outside(call.model) and barred(state):
-            if any(turn.calling for turn in state.open_calls):
-                return Hold("running")
-            return Hold("paused", "barred", barred(state))
         cap = cap_of(state)
-        if is_outside(call.model) or cap == Cap():
+        if is_outside(call.model) or (cap == Cap() and not barred(state)):
             return None
+        in_flight = [turn.call for turn in state.open_calls if turn.calling]
+        if barred(state):
+            return Hold("running") if in_flight else Hold("paused", "barred", barred(state))
         if cap.tokens is None and not state.profiles[call.model].prices:
             reason = (
                 f"The price of {call.model} is unknown, so a budget in dollars cannot be kept. "
                 "Give its price, or set a token cap."
             )
             return Hold("paused", "price", reason)
-        in_flight = [turn.call for turn in state.open_calls if turn.calling]
         if not (shortfall := _shortfall(state, cap, [call, *in_flight])):
             return None
         if in_flight:
@@ -146,19 +160,13 @@ class Budget(Feature):
         return Hold("paused", "budget", f"The next call could bring the total to {shortfall}.")
 
     def view(self, state: State) -> dict[str, Any]:
-        """A cap to offer once this one is reached."""
-        cap = cap_of(state)
-        if state.hold.cause != "budget":
-            return {"suggested": cap}
-        largest = max((turn.call.max_tokens for turn in state.turns.values()), default=0)
-        tokens = None if cap.tokens is None else round(2 * cap.tokens + 10 * largest + 10_000, -3)
-        usd = None if cap.usd is None else 2 * cap.usd + 0.5
-        return {"suggested": Cap(tokens=tokens, usd=usd)}
+        return {"suggested": _suggested(state)}
 
     def describe(self, state: State) -> dict[str, Any]:
         unpriced = [model for model, profile in state.profiles.items() if not profile.prices]
+        unknown = any(model in unpriced for model, _ in state.get(Ledger).unpriced)
         return {
             "budget": cap_of(state).model_dump(),
-            "spent_usd": _spent_usd(state),
+            "spent_usd": None if unknown else _known_usd(state),
             "unpriced_models": unpriced,
         }

@@ -50,3 +50,12 @@ def test_a_limit_that_is_left_out_stays_and_null_removes_it():
     table = Table(budget={"tokens": 9000, "usd": 2})
     table.do("set_budget", usd=None)
     assert table.described["budget"] == {"tokens": 9000, "usd": None}
+
+
+def test_what_was_spent_is_unknown_until_the_price_is_given():
+    table = Table(profile=Profile(), budget={"usd": 2, "tokens": 9000})
+    table.reply("Ada", "Build it.", usage=USED)
+    assert table.described["spent_usd"] is None
+
+    table.do("describe_model", model="test:one", price={"input": 1000, "output": 1000})
+    assert table.described["spent_usd"] == 1
