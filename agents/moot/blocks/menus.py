@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from moot.core.replies import whole_json
+from moot.core.state import Blanks
 from moot.core.words import clipped
 from moot.features.consultations import Menu
 
 _CHOICE = re.compile(
-    r"^\W{0,40}+(?:my |final )?choices?\W{0,3}[:：=]([^\n]*(?:\n[ \t]*(?:[-*] )?\d+[ \t,]*$)*)",
+    r"^\W{0,40}+(?:(?:yes|sure|ok)\W{1,3})?(?:my |final )?choices?\W{0,3}[:：=]"
+    r"([^\n]*(?:\n[ \t]*(?:[-*] )?\d+[ \t,]*$)*)",
     re.I | re.M,
 )
+_PICK = re.compile(r"^Choice \d{1,3}: (\d{1,3})$", re.M)
 _LEADING = re.compile(
     r"(?:^|[,;&/\n]|\band\b|(?<=\d) )[\s*_#\[(<-]{0,40}+(?:options? )?(\d{1,3})(?![\d:]|\.\d)", re.I
 )
@@ -50,10 +53,20 @@ def pattern(menus: Sequence[Menu]) -> str:
     return f"Choice: {', '.join(parts)}\\nReasons: ¶"
 
 
+def blanks(menus: Sequence[Menu]) -> Blanks:
+    """One for each pick, since a schema cannot hold each part of one list to its own menu."""
+    own = zip(menus, _numbers(menus), strict=True)
+    picks = [tuple(map(str, numbers)) for menu, numbers in own for _ in range(menu.take)]
+    labels = [f"Choice {n}" for n in range(1, len(picks) + 1)] if picks[1:] else ["Choice"]
+    return Blanks(labels=(*zip(labels, picks, strict=True), ("Reasons", ())))
+
+
 def read(text: str, menus: Sequence[Menu]) -> Answer:
     """The stated choice counts, not the prose around it. Too many is invalid, never cut down."""
     text = _from_json(text)
-    if stated := _CHOICE.findall(text):
+    if _PICK.match(text):
+        numbers = _PICK.findall(text)
+    elif stated := _CHOICE.findall(text):
         listed = re.split(r"(?i)\breasons?\b", stated[-1])[0]
         numbers = _LEADING.findall(
             listed if _ALL_IN_BRACKETS.match(listed) else _ASIDE.sub("", listed)

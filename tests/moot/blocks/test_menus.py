@@ -24,6 +24,8 @@ MENUS = [
         ("I would take option 3.", [(2,), None]),
         ("Choice: 2\nReasons: Second choice: 3", [(1,), None]),
         ("I would avoid option 1.", [None, None]),
+        ("Yes Choice: 1", [(0,), None]),
+        ("Choice 1: 2\nChoice 2: 6\nChoice 3: 6\nReasons: 1 is dear.", [(1,), (2,)]),
         ("3", [(2,), None]),
         ("Choice: (2, 4, 6)\nReasons: 1 is dear.", [(1,), (0, 2)]),
         ("Choice: 2 (4, 6)", [(1,), None]),
@@ -33,6 +35,13 @@ MENUS = [
 )
 def test_a_choice_is_read_or_is_unreadable(reply, chosen):
     assert menus.read(reply, MENUS).chosen == chosen
+
+
+@given(st.tuples(*(st.sampled_from(own) for _, own in menus.blanks(MENUS).labels[:-1])))
+def test_whatever_fills_the_blanks_is_a_valid_choice(picks):
+    labels = (label for label, _ in menus.blanks(MENUS).labels)
+    reply = "\n".join(map(": ".join, zip(labels, [*picks, "It is cheap."], strict=True)))
+    assert all(menus.read(reply, MENUS).chosen)
 
 
 @given(st.from_regex(re.compile(menus.pattern(MENUS)), fullmatch=True))
