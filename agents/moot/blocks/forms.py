@@ -36,7 +36,7 @@ class Form:
 
     @property
     def pattern(self) -> str:
-        once = r"\n".join(f"{_escaped(line.label)}: {_either(line)}" for line in self.lines)
+        once = r"\n".join(f"{escaped(line.label)}: {_either(line)}" for line in self.lines)
         more = rf"(\n\n{once}){{{max(self.least - 1, 0)},{self.most - 1}}}"
         return once + more * (self.most > 1)
 
@@ -70,10 +70,11 @@ def as_markdown(turn: Turn) -> str:
 
 
 def _either(line: Line) -> str:
-    return f"({'|'.join(map(_escaped, line.choices))})" if line.choices else line.shape
+    return f"({'|'.join(map(escaped, line.choices))})" if line.choices else line.shape
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
+    """For a sampler's pattern. `re.escape` also escapes what its dialect does not allow to be."""
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text).replace("¶", r"\u00b6")
 
 

@@ -1,13 +1,13 @@
 """What every provider has in common."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from moot.core.calls import Fault, FaultKind
 from moot.core.models import Profile, Usage
-from moot.core.prompts import Request
+from moot.core.prompts import Message, Request
 from moot.core.tooling import Search, ToolCall
 from moot.providers.hangup import Hangup
 
@@ -68,6 +68,11 @@ class End:
 Piece = Words | Thought | Arguments | End
 Pieces = Generator[Piece, None, None]
 Send = Callable[[Request, Hangup], Pieces]
+
+
+def as_json(messages: Iterable[Message]) -> list[Any]:
+    """Every protocol takes plain text in this shape."""
+    return [{"role": message.role, "content": message.text} for message in messages]
 
 
 class ProviderError(Exception):

@@ -1,31 +1,34 @@
 """Labelled lines from a small model: it writes JSON under a schema, and code writes the lines."""
 
 from contextlib import closing
-from typing import Any
+from dataclasses import replace
 
 from pydantic_core import from_json
 
+from moot.core.prompts import Request
+from moot.core.replies import Schema, one_of, record, several
 from moot.core.state import Blanks
-from moot.providers.base import End, Pieces, Words
+from moot.providers.base import End, Pieces, Send, Words
+from moot.providers.hangup import Hangup
 
 _PROSE = {"type": "string", "minLength": 1, "maxLength": 500}
 
 
-def schema(blanks: Blanks) -> dict[str, Any]:
-    fields = {
-        label: {"type": "string", "enum": list(choices)} if choices else _PROSE
-        for label, choices in blanks.labels
-    }
-    bounds = {"minItems": blanks.least, "maxItems": blanks.most}
-    return _object({"answers": {"type": "array", "items": _object(fields), **bounds}})
+def filling_blanks(send: Send) -> Send:
+    def sending(request: Request, hangup: Hangup) -> Pieces:
+        if not request.blanks:
+            return send(request, hangup)
+        return _as_lines(send(replace(request, form=_schema(request.blanks)), hangup))
+
+    return sending
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
+def _schema(blanks: Blanks) -> Schema:
+    fields = {label: one_of(choices) if choices else _PROSE for label, choices in blanks.labels}
+    return record(answers=several(record(**fields), blanks.least, blanks.most))
 
 
-def as_lines(pieces: Pieces) -> Pieces:
+def _as_lines(pieces: Pieces) -> Pieces:
     """A server that ignored the schema is passed through."""
     raw = shown = ""
     with closing(pieces):

@@ -11,13 +11,22 @@ import openai
 
 from moot.core.models import SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
-from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Thought, Words
+from moot.providers.base import (
+    Connection,
+    End,
+    Pieces,
+    Provider,
+    ProviderError,
+    Thought,
+    Words,
+    as_json,
+)
 from moot.providers.chat_tools import Gathered, functions, sequel_messages
-from moot.providers.efforts import effort_optional
+from moot.providers.fallbacks import with_fallbacks
 from moot.providers.faults import explained
-from moot.providers.forms import Fallback, openai_format
 from moot.providers.hangup import Hangup, client_options
 from moot.providers.prices import listed_profile
+from moot.providers.schemas import openai_format
 
 _CONTEXT_FIELDS = ("context_length", "max_model_len")  # OpenRouter's and vLLM's
 _LISTING_SECONDS = 300
@@ -27,22 +36,18 @@ _SIGHTED = re.compile(r"(ft:)?(gpt-(4o|4\.|4-turbo|[5-9])|o4|o[13](?!-mini|-prev
 class Chat(Provider):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._fallback = Fallback(effort_optional(self._send))
+        self._stream = with_fallbacks(self._send)
         self._want_new_limit: set[str] = set()
         self._contexts: dict[str, int] = {}
         self._sighted: set[str] = set()
         self._listed_at: float | None = None
-
-    @property
-    def api_url(self) -> str:
-        return self.connection.base_url
 
     @cached_property
     def client(self) -> openai.OpenAI:
         options = client_options()
         return openai.OpenAI(
             api_key=self.connection.key or "none",
-            base_url=self.api_url,
+            base_url=self.connection.base_url,
             max_retries=0,
             default_headers=self._own_headers(),
             timeout=options["timeout"],
@@ -60,7 +65,7 @@ class Chat(Provider):
         return {**omitted, "Authorization": f"Bearer {self.connection.key or 'none'}"}
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
-        return self._fallback.stream(request, hangup)
+        return self._stream(request, hangup)
 
     def _send(self, request: Request, hangup: Hangup) -> Pieces:
         reason, usage, gathered, native = None, None, Gathered(), request.native
@@ -140,7 +145,7 @@ class Chat(Provider):
         if self.connection.name == "openai":
             profile = listed_profile(model_id, Profile(), provider_id="openai")
         else:
-            profile = listed_profile(model_id, Profile(), provider_api_url=self.api_url)
+            profile = listed_profile(model_id, Profile(), provider_api_url=self.connection.base_url)
         context = self._contexts.get(model_id, profile.context)
         sees = model_id in self._sighted or openai_sees(model_id)
         return profile.model_copy(update={"context": context, "sees": sees})
@@ -151,7 +156,7 @@ def openai_sees(model_id: str) -> bool:
 
 
 def _messages(request: Request) -> list[Any]:
-    turns: list[Any] = [{"role": m.role, "content": m.text} for m in request.opening]
+    turns = as_json(request.opening)
     if request.images:
         images = [{"type": "image_url", "image_url": {"url": url}} for url in request.images]
         turns[-1]["content"] = [{"type": "text", "text": turns[-1]["content"]}, *images]

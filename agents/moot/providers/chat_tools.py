@@ -5,8 +5,8 @@ from typing import Any
 
 from moot.core.prompts import Request
 from moot.core.tool_words import tool_call
-from moot.providers.base import Arguments, End, Pieces
-from moot.providers.parameters import parameters
+from moot.providers.base import Arguments, End, Pieces, as_json
+from moot.providers.schemas import parameters
 
 _TEXTS = ("content", "reasoning_content", "reasoning")
 
@@ -21,7 +21,7 @@ def functions(request: Request) -> list[dict[str, Any]]:
 
 def sequel_messages(request: Request) -> list[Any]:
     if not request.native:
-        return [{"role": m.role, "content": m.text} for m in request.sequel_messages]
+        return as_json(request.sequel_messages)
     messages = []
     for sequel in request.sequels:
         messages.append(json.loads(sequel.echo))

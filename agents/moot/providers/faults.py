@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import httpx2
 
 from moot.core.calls import FaultKind
+from moot.core.words import clipped
 from moot.providers.base import Connection, ProviderError
 
 _NO_CREDIT = re.compile(
@@ -116,7 +117,7 @@ def refusal(
 
 def quotation(connection: Connection, said: str) -> str:
     """A provider's own words, to follow Moot's."""
-    said = " ".join(connection.redact(said).split())[:300]
+    said = clipped(connection.redact(said), 300)
     return f" It said: “{said}”" if said else ""
 
 

@@ -7,8 +7,7 @@ import json
 import re
 from typing import Any
 
-from moot.core.words import sentences
-from moot.features.evidence.excerpts import listed_in
+from moot.blocks.forms import escaped
 
 # For a schema that states no bound, since a small model may never stop by itself.
 _MOST_ITEMS = 12
@@ -19,7 +18,6 @@ _LARGEST = 999_999_999
 _BARRED = r'"\\{}\[\]\x00-\x1f'
 # Near a hard limit a model picks whatever token fits, so it gets more room and is trimmed.
 _OVERRUN = 16
-_QUOTABLE = range(12, 220)  # characters
 
 
 def regex(schema: dict[str, Any]) -> str:
@@ -72,24 +70,8 @@ def _trim(value: Any, schema: dict[str, Any]) -> Any:
     return value[:most]
 
 
-def quotation(prompt: str) -> str:
-    """Any sentence of the evidence in a prompt, cited. Unforced, a small model never quotes."""
-    options = [
-        f'{_escaped(sentence)}" \\[{_escaped(label)}\\]'
-        for label, text in listed_in(prompt).items()
-        for sentence in sentences(re.sub(r"(?m)^#.*", "", text))
-        if len(sentence) in _QUOTABLE and not re.search('["“”]', sentence)
-    ]
-    return f'"{_either(*options)} ' if options else ""
-
-
 def _literal(value: object) -> str:
-    return _escaped(json.dumps(value, ensure_ascii=False))
-
-
-def _escaped(text: str) -> str:
-    # `re.escape` also escapes characters that the runtime's dialect may not allow to be.
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+    return escaped(json.dumps(value, ensure_ascii=False))
 
 
 def _either(*options: str) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import threading
 from importlib import import_module
 from pathlib import Path
@@ -10,21 +9,15 @@ from typing import Any
 
 from moot.core.models import FREE, SMALLEST_CONTEXT, Profile, Usage
 from moot.core.prompts import Request
-from moot.core.tool_words import text_arguments
 from moot.providers import grammar, hub
-from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Words
+from moot.providers.base import Connection, End, Pieces, Provider, ProviderError, Words, as_json
 from moot.providers.hangup import Hangup
+from moot.providers.shapes import shape
 
 # A CPU reads about a hundred tokens a second, so past this a summary is quicker than rereading.
 _CONTEXT = 4096
-_WORDS_A_SENTENCE = 25
 # Where a grammar allows nothing more, the runtime writes empty tokens up to the limit.
 _STOP = r"\n\n\n"
-# Less the letters that share a first byte with bullets and emoji, into which a model would stray.
-_LETTER = r"[\p{L}&&[^\u2000-\u2FFF\U00010000-\U0010FFFF]]"
-# Barred from the mark that it wanted, a model would start a sentence in any script.
-_LATIN = r"[\p{L}&&[A-\u024F]]"
-_BEYOND_LATIN = re.compile(r"[^\W\d\x00-\u024f]{2}")
 
 
 class Local(Provider):
@@ -39,12 +32,11 @@ class Local(Provider):
         runner = self._load(request.model_id)
         import mistralrs
 
-        turns = [{"role": message.role, "content": message.text} for message in request.messages]
         # A grammar leaves no room for reasoning, and a form matters more.
         thinks = bool(request.call.effort) and not request.form
         chat = mistralrs.ChatCompletionRequest(
             model="default",
-            messages=[{"role": "system", "content": request.system}, *turns],
+            messages=[{"role": "system", "content": request.system}, *as_json(request.messages)],
             max_tokens=request.call.max_tokens,
             temperature=0.6,
             top_p=0.9,
@@ -52,7 +44,7 @@ class Local(Provider):
             # It would count against every choice and digit that the prompt or the reply has used.
             repetition_penalty=None if request.form else 1.1,
             enable_thinking=thinks,
-            grammar=None if thinks else f"({_shape(request)})({_STOP})?",
+            grammar=None if thinks else f"({shape(request)})({_STOP})?",
             stop_seqs=None if thinks else ["\n\n\n"],
             grammar_type=None if thinks else "regex",
             stream=True,
@@ -109,44 +101,6 @@ class Local(Provider):
                 except ValueError as error:
                     raise ProviderError(f"Could not load {model_id}: {error}") from None
             return self._warm[1]
-
-
-def _shape(request: Request) -> str:
-    """Small models ignore a word limit and headings, so the sampler enforces both."""
-    if request.form:
-        return grammar.regex(request.form)
-    # No colon near the start, where a model would put a name. Every repeat has a bound.
-    letter = _LETTER if _BEYOND_LATIN.search(request.text) else _LATIN
-    # After a label's space a model often wants a figure, and raves if it may not have one.
-    first = f"({letter}|[0-9])" if request.pattern else letter
-    sentence = first + r"[^\n.!?。:]{7}([^\n.!?。]|[0-9]\.[0-9]){1,320}[.!?。]"
-
-    def prose(least: int, most: int) -> str:
-        return f"{sentence}( ?{sentence}){{{least - 1},{max(most, least) - 1}}}"
-
-    sentences = request.call.words // _WORDS_A_SENTENCE
-    if request.pattern:
-        return request.pattern.replace("¶", prose(1, 2))
-    if not request.sections:
-        quoted = grammar.quotation(request.text)
-        body = f"{sentence} {quoted}{prose(1, sentences - 2)}" if quoted else prose(2, sentences)
-        return "|".join([rf"((Yes|No)\. )?{body}", *_calls(request)])
-    first, *rest = request.sections
-    bodies = [f"{name}: {prose(1, sentences // len(rest))}" for name in rest]
-    return r"\n\n".join([f"{first}: {sentence}", *bodies])
-
-
-def _calls(request: Request) -> list[str]:
-    """A whole reply may be one call, and prose cannot start as a call does."""
-    if not (request.may_call and request.call.tooling):
-        return []
-    shapes = []
-    for tool in request.tools:
-        names = text_arguments(tool)
-        fields = ", ".join(rf'"{name}": "[^"\\\n]{{1,200}}"' for name in names or ())
-        inner = r"[^\n]{0,400}" if names is None else fields
-        shapes.append(rf"{request.call.tooling.mark} {tool.name} \{{{inner}\}}")
-    return shapes
 
 
 def _usage(usage: Any) -> Usage | None:

@@ -23,9 +23,8 @@ from moot.providers.base import (
     Thought,
     Words,
 )
-from moot.providers.efforts import effort_optional
+from moot.providers.fallbacks import with_fallbacks
 from moot.providers.faults import explained, quotation
-from moot.providers.forms import Fallback
 from moot.providers.hangup import Hangup, client_options
 from moot.providers.messages_tools import Gathered, sequel_messages, tools
 from moot.providers.prices import listed_profile
@@ -46,7 +45,7 @@ _DISOWNED = {
 class Messages(Provider):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._fallback = Fallback(effort_optional(self._send))
+        self._stream = with_fallbacks(self._send)
 
     @cached_property
     def _client(self) -> anthropic.Anthropic:
@@ -60,7 +59,7 @@ class Messages(Provider):
         )
 
     def stream(self, request: Request, hangup: Hangup) -> Pieces:
-        return self._fallback.stream(request, hangup)
+        return self._stream(request, hangup)
 
     def _send(self, request: Request, hangup: Hangup) -> Pieces:
         gathering, gathered = request.native or request.call.searches, Gathered()

@@ -7,8 +7,8 @@ from typing import Any
 from moot.core.prompts import Request
 from moot.core.tool_words import tool_call
 from moot.core.tooling import WEB_SEARCH, Search
-from moot.providers.base import End
-from moot.providers.parameters import parameters
+from moot.providers.base import End, as_json
+from moot.providers.schemas import parameters
 
 _FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 _THINKING = ("thinking", "redacted_thinking")
@@ -25,7 +25,7 @@ def tools(request: Request) -> list[Any]:
 
 def sequel_messages(request: Request, *, with_thinking: bool) -> list[Any]:
     if not request.native:
-        return [{"role": m.role, "content": m.text} for m in request.sequel_messages]
+        return as_json(request.sequel_messages)
     messages: list[Any] = []
     for sequel in request.sequels:
         results = [

@@ -29,7 +29,7 @@ class Ollama(Provider):
 
     def models(self) -> list[str]:
         listed = self._ask("GET", "tags").get("models") or []
-        return [model["name"] for model in listed if "embed" not in model["name"]]
+        return [model["name"] for model in listed]
 
     def profile(self, model_id: str) -> Profile:
         try:

@@ -10,13 +10,13 @@ from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
 from moot.core.tool_words import tool_call
 from moot.core.tooling import Search
-from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words
+from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words, as_json
 from moot.providers.chat import Chat, openai_sees
 from moot.providers.chat_tools import functions
 from moot.providers.faults import explained, refusal
-from moot.providers.forms import openai_format
 from moot.providers.hangup import Hangup
 from moot.providers.prices import listed_profile
+from moot.providers.schemas import openai_format
 
 
 class Responses(Chat):
@@ -95,7 +95,7 @@ def _input(request: Request) -> list[Any]:
         images = [{"type": "input_image", "image_url": u, "detail": "auto"} for u in request.images]
         items[-1]["content"] = [{"type": "input_text", "text": items[-1]["content"]}, *images]
     if not request.native:
-        return [*items, *({"role": m.role, "content": m.text} for m in request.sequel_messages)]
+        return [*items, *as_json(request.sequel_messages)]
     for sequel in request.sequels:  # Nothing is stored, so every item goes back.
         items += json.loads(sequel.echo)
         items += [
@@ -136,7 +136,7 @@ def _messages(request: Request) -> list[Any]:
     """From gpt-5.6 the cache matches only at breakpoints, so each is kept in later requests."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", request.model_id)
     if not version or (int(version[1]), int(version[2] or 0)) < (5, 6):
-        return [{"role": message.role, "content": message.text} for message in request.opening]
+        return as_json(request.opening)
     mark = {"type": "input_text", "prompt_cache_breakpoint": {"mode": "explicit"}}
     history = [
         {"role": m.role, "content": [{**mark, "text": m.text}] if m.role == "user" else m.text}

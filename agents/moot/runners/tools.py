@@ -78,8 +78,8 @@ def _on_a_server(step: RunTool, context: Context) -> ToolReport:
     from moot.tools.mcp_client import ServerError, call_tool
 
     server = context.toolbox().servers.get(step.tool.server or "")
-    listed = {tool.remote_name: tool for tool in server.tools} if server else {}
-    if not server or not (tool := listed.get(step.tool.remote_name)):
+    offered = {tool.remote_name: tool for tool in server.tools} if server else {}
+    if not server or not (tool := offered.get(step.tool.remote_name)):
         return step.report("refused", "It was not run: Settings no longer has this tool.")
     if not (tool.read_only or step.use.decision):
         problem = "it now needs approval. The moderator must save this session’s tools again"

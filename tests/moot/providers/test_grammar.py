@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from moot.providers import grammar
+from moot.providers import grammar, shapes
 from tests.support.evidence import Hearing
 
 
@@ -66,7 +66,7 @@ def test_a_reply_that_was_cut_off_is_left_alone():
 
 
 def test_only_a_sentence_of_the_evidence_can_be_quoted():
-    pattern = re.compile(grammar.quotation(Hearing().prompt("Ada")))
+    pattern = re.compile(shapes.quotation(Hearing().prompt("Ada")))
     assert pattern.fullmatch('"Fares are expected to cover 61% of running costs." [S1.1] ')
     assert not pattern.fullmatch('"Fares are expected to cover 91% of running costs." [S1.1] ')
-    assert grammar.quotation(Hearing(evidence=[]).prompt("Ada")) == ""
+    assert shapes.quotation(Hearing(evidence=[]).prompt("Ada")) == ""

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from a2a.types import Artifact, Message, Part, Role, StreamResponse, Task, TaskState, TaskStatus
 from google.protobuf.json_format import MessageToDict
 
-from moot.core.words import clipped
 from moot.providers.base import Connection, End, Piece, ProviderError, Thought, Words
+from moot.providers.faults import quotation
 
 LONGEST = 50_000  # characters. A2A has no way to give an agent a limit.
 
@@ -82,8 +82,7 @@ class Reply:
 
     def end(self) -> list[Piece]:
         if problem := _UNFINISHED.get(self._status.state):
-            said = " ".join(self._agent.redact(_text(self._status.message.parts)).split())
-            detail = f" It said: “{clipped(said, 300)}”" if said else ""
+            detail = quotation(self._agent, _text(self._status.message.parts))
             raise ProviderError(f"{self._agent.name} {problem}{detail}", billed=True)
         return [self._unsent(), End(cut_off=len(self._whole) > LONGEST)]
 

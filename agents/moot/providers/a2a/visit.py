@@ -27,6 +27,7 @@ from moot.core.words import clipped
 from moot.providers.a2a import Card, fence
 from moot.providers.a2a.reply import Reply
 from moot.providers.base import Connection, Piece, Pieces, ProviderError, Thought
+from moot.providers.faults import quotation
 from moot.providers.hangup import Hangup
 
 SECONDS = 1_800  # for a whole task, however often it shows signs of life
@@ -173,6 +174,6 @@ def _explanation(agent: Connection, error: Exception) -> ProviderError:
     if isinstance(cause, httpx2.TransportError):
         return ProviderError(f"The connection to {name} dropped.", billed=True)
     if isinstance(error, A2AError) and not cause:
-        said = clipped(" ".join(agent.redact(storable(str(error))).split()), 300)
-        return ProviderError(f"{name} answered with an error. It said: “{said}”", billed=True)
+        detail = quotation(agent, storable(str(error)))
+        return ProviderError(f"{name} answered with an error.{detail}", billed=True)
     return ProviderError(f"{name} did not answer as an A2A agent should. Check its address.")
