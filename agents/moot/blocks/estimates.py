@@ -11,7 +11,6 @@ _BELIEF_TOKENS = 50
 _RATING_TOKENS = 250
 _THINKING_TOKENS = {None: 500, "low": 300, "medium": 1_200, "high": 4_000}
 
-
 SUMMING_UP = (SeatSpec(name="The clerk"),)
 
 

@@ -14,7 +14,7 @@ def sealed(state: State, task: str) -> Move | None:
         return None
     if seat := _next_speaker(state, "opening"):
         return Cue(seat=seat, round=1, kind="opening", task=task, sealed=True)
-    return awaited(state) or _failure(state, "opening")
+    return awaited(state) or all_failed(_turns(state, "opening"))
 
 
 def rounds(state: State, task: str) -> Move | None:
@@ -26,9 +26,15 @@ def rounds(state: State, task: str) -> Move | None:
     if state.round > 1 and _in_session(state):
         if seat := _next_speaker(state, "rebuttal"):
             return Cue(seat=seat, round=state.round, kind="rebuttal", task=task)
-        if hold := _failure(state, "rebuttal"):
+        if hold := all_failed(_turns(state, "rebuttal")):
             return hold
     return RoundStarted(round=state.round + 1) if state.round < state.last_round else None
+
+
+def all_failed(turns: list[Turn]) -> Hold | None:
+    if {turn.status for turn in turns} == {"failed"}:
+        return Hold("failed", "turns", f"No seat could answer in round {turns[0].round}.")
+    return None
 
 
 def _in_session(state: State) -> bool:
@@ -45,9 +51,3 @@ def _next_speaker(state: State, kind: str) -> str | None:
     spoken |= {cue.seat for cue in state.owed if (cue.kind, cue.round) == (kind, state.round)}
     waiting = (seat for seat in state.seats.values() if not seat.muted and seat.name not in spoken)
     return next((seat.name for seat in waiting), None)
-
-
-def _failure(state: State, kind: str) -> Hold | None:
-    if {turn.status for turn in _turns(state, kind)} == {"failed"}:
-        return Hold("failed", "turns", f"No seat could answer in round {state.round}.")
-    return None

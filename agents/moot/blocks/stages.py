@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from moot.blocks.forms import Form
+from moot.blocks.rounds import all_failed
 from moot.core.feature import Move
 from moot.core.session import RoundStarted
 from moot.core.spec import CLERK, WORDS
-from moot.core.state import Cue, Hold, Stage, State, Turn
+from moot.core.state import Cue, Stage, State, Turn
 from moot.core.turns import awaited
 from moot.features.agenda import Agenda, Passes, own_turns
 from moot.features.catch_up import CatchUp
@@ -80,8 +81,8 @@ def stage(
         return asked.cue(state, free[0], round_, kind, sealed=sealed)
     if due or any(turn.under_way for turn in turns):
         return awaited(state)
-    if {turn.status for turn in turns} == {"failed"}:
-        return awaited(state) or Hold("failed", "turns", f"No seat could answer in round {round_}.")
+    if failure := all_failed(turns):
+        return awaited(state) or failure
     return None
 
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from moot.blocks import estimates
 from moot.blocks.progress import measured, while_learning
 from moot.blocks.rounds import rounds, sealed
-from moot.blocks.verdict import verdict
+from moot.blocks.stages import prefaced
+from moot.blocks.vote import verdict
 from moot.core.feature import Format, Move
 from moot.core.models import Profile, Usage
 from moot.core.spec import Spec
@@ -31,7 +32,6 @@ REBUTTAL = (
 )
 
 FOLLOW_UP = "Answer that directly, from your own position. Do not repeat what you said before."
-ANEW = "The new conclusion must answer that, and not repeat the last one."
 
 CONCLUSION = """\
 Write the conclusion of the debate for someone who has not read it. \
@@ -49,17 +49,14 @@ class Debate(Format):
     uses = (Dial, Conclusion, Roles, Lessons, Checkpoints, Regret, CatchUp, Grounding, *INSTRUMENTS)
 
     def plan(self, state: State) -> Move:
-        rebuttal, conclusion, preface = REBUTTAL, CONCLUSION, ""
-        if words := reopened_with(state):
-            preface = f"{words}\n\n"
-            rebuttal, conclusion = preface + FOLLOW_UP, f"{ANEW} {CONCLUSION}"
+        rebuttal = prefaced(state, FOLLOW_UP) if reopened_with(state) else REBUTTAL
         return (
             sealed(state, OPENING)
             or grounded(state)
             or while_learning(state)
             or rounds(state, rebuttal)
             or measured(state)
-            or verdict(state, conclusion, preface)
+            or verdict(state, CONCLUSION)
         )
 
     def estimate(self, spec: Spec, profiles: Mapping[str, Profile]) -> Usage:
