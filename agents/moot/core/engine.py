@@ -49,11 +49,11 @@ class Engine:
         own = {kind: kind() for format_ in formats for kind in format_.uses if kind not in listed}
         self._features = {
             name: (
-                *(f for f in features if not f.optional or type(f) in last.uses),
-                *(own[kind] for kind in last.uses if kind in own),
-                last,
+                *(f for f in features if not f.optional or type(f) in format_.uses),
+                *(own[kind] for kind in format_.uses if kind in own),
+                format_,
             )
-            for name, last in self.formats.items()
+            for name, format_ in self.formats.items()
         }
         everything = [*features, *own.values(), *formats]
         self.events = _by_type(kind for feature in everything for kind in feature.events)
@@ -124,7 +124,7 @@ class Engine:
             raise Conflict(f"A {format_.name} has no command “{command.type}”.")
         if state.status == "finished" and not command.when_finished:
             raise Conflict("This session is finished. Ask a follow-up question to reopen it.")
-        if state.seq >= MAX_EVENTS and command.permission == "moderate":
+        if state.seq >= MAX_EVENTS and command.permission in ("moderate", "comment"):
             raise Conflict(f"This session has reached its limit of {MAX_EVENTS:,} events.")
         change = Change(state)
         if events := command.decide_as(actor, state, now):
@@ -158,7 +158,7 @@ class Engine:
         return sorted([*core_rows(state), *extra], key=lambda row: row.seq)
 
     def needs(self, state: State) -> list[Need]:
-        """What waits for a person. A pause that they asked for does not."""
+        """What waits for a person. Their own pause does not, and a decision lists itself."""
         needs = [need for feature in self.features(state) for need in feature.needs(state)]
         hold = state.hold
         if hold.reason and hold.cause not in ("decision", "pause"):
@@ -211,6 +211,7 @@ class Engine:
             change.records.append(record)
 
     def _settle(self, change: Change, now: datetime) -> None:
+        """Append whatever is due, up to a hold, which is then the session's status."""
         while not isinstance(result := self._next(change.state), Hold):
             self._append(change, result, SYSTEM, now)
             if len(change.records) > _MOST_AT_ONCE:
@@ -220,11 +221,11 @@ class Engine:
             self._append(change, [changed], SYSTEM, now)
 
     def _next(self, state: State) -> list[Event] | Hold:
-        features = self.features(state)
-        move: Move = next(found for f in features if (found := f.plan(state)) is not None)
+        """The first feature's move, unless another holds it or puts a cue before it."""
+        move: Move = next(m for f in self.features(state) if (m := f.plan(state)) is not None)
         while True:
             due: Due = self._draft(state, move) if isinstance(move, Cue) else move
-            instead = next((held for f in features if (held := f.hold(state, due))), None)
+            instead = self._instead(state, due)
             if not isinstance(instead, Cue):
                 break
             move = instead
@@ -233,13 +234,13 @@ class Engine:
         if isinstance(due, Hold):
             return self._meanwhile(state, due)
         if isinstance(due, Draft):
-            return _start(state, due, instead)
+            return _start_turn(state, due, instead)
         return [due] if isinstance(due, Event) else due
 
     def _meanwhile(self, state: State, hold: Hold) -> list[Event] | Hold:
-        features = self.features(state)
-        for draft in filter(None, (feature.meanwhile(state) for feature in features)):
-            instead = next((held for f in features if (held := f.hold(state, draft))), None)
+        """A probe to start while the turns are held, or else the hold."""
+        for draft in filter(None, (feature.meanwhile(state) for feature in self.features(state))):
+            instead = self._instead(state, draft)
             if not isinstance(instead, Hold):
                 return _start_probe(state, draft, instead)
             if instead.status == "paused" and hold.status == "finished":
@@ -247,6 +248,9 @@ class Engine:
             if instead.status == "paused" and hold.status != "paused":
                 return instead
         return hold
+
+    def _instead(self, state: State, due: Due) -> Hold | Cue | Forfeit | None:
+        return next((held for f in self.features(state) if (held := f.hold(state, due))), None)
 
     def _draft(self, state: State, cue: Cue) -> Draft:
         draft = first_draft(state, cue)
@@ -265,7 +269,7 @@ def _start_probe(state: State, draft: Draft, instead: Cue | Forfeit | None) -> l
     return [started, unmade, ProbeEnded(probe=probe, error=instead.reason)]
 
 
-def _start(state: State, draft: Draft, forfeit: Forfeit | None) -> list[Event]:
+def _start_turn(state: State, draft: Draft, forfeit: Forfeit | None) -> list[Event]:
     turn, prompt = next_turn_id(state), prompts.store(state, draft)
     started = TurnStarted(turn=turn, cue=draft.cue, call=draft.call, prompt=prompt)
     if forfeit is None:

@@ -51,6 +51,8 @@ class Feature:
     templates: ClassVar[dict[str, str]] = {}  # place in the console -> template
     optional: ClassVar[bool] = False  # it takes part only in the formats that name it
 
+    # Running the meeting.
+
     def opening(self, state: State, spec: Any, now: datetime) -> Sequence[Event]:
         """As events, the keys of the session file that the log's first event leaves out."""
         return ()
@@ -78,6 +80,8 @@ class Feature:
     def steps(self, state: State) -> Sequence[Step]:
         """The work that is open."""
         return ()
+
+    # Showing it: on the page, in the API and in exports.
 
     def rows(self, state: State) -> Sequence[Row]:
         """Its own rows in the transcript."""
@@ -107,6 +111,8 @@ class Feature:
         """What its templates need, by name."""
         return {}
 
+    # Looking back on it.
+
     def passages(self, state: State) -> Sequence[Passage]:
         """Its words for the search index. Of two passages for one row, the later feature's wins."""
         return ()
@@ -118,6 +124,8 @@ class Feature:
     def trace(self, state: State, decision: str, claims: list[Claim]) -> list[Claim]:
         """Divide a standing decision into parts, or add who had a hand in each."""
         return claims
+
+    # Copying it.
 
     def blobs(self, state: State) -> Iterable[str]:
         """The digests that it names, which a fork and an export must carry."""

@@ -41,7 +41,7 @@ class Command(Input):
     when_finished: ClassVar[bool] = False
 
     def decide(self, state: State, now: datetime) -> Sequence[Event]:
-        """The events that it causes, or a `Refusal`. None means that it is already so."""
+        """The events that it causes, or a `Refusal`. No events means that it is already so."""
         raise NotImplementedError
 
     def decide_as(self, actor: str, state: State, now: datetime) -> Sequence[Event]:

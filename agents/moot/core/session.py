@@ -176,6 +176,7 @@ class Session(Feature):
             "rounds": None if state.open_ended or state.stages else state.last_round,
             "stages": [stage.title for stage in state.stages],
             "seq": state.seq,
+            # The API promises these in every format. A feature that has one replaces it.
             "contentiousness": None,
             "readings": [],
             "plan": None,

@@ -1,4 +1,7 @@
-"""What a session is asked to be: the schema of a session file."""
+"""What a session is asked to be: the schema of a session file.
+
+The log's first event stores it, so a key that every format takes is here and not with its feature.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, Self, get_args

@@ -50,24 +50,30 @@ class Cue(Frozen):
     round: int
     kind: str
     task: str
-    sealed: bool = False  # sees no peer's turn from its own round
+
+    # Its place in the meeting.
+    sealed: bool = False  # sees no peer's turn from its round; a sealed probe is a seat's answer
     aside: bool = False  # housekeeping: no seat reads it, and its feature asks again if need be
     cause: int | None = None  # the seq of the event that it answers, or sums up to
     replaces: str | None = None
     continues: str | None = None
-    piece: tuple[str, int, int] | None = None  # of a turn too long to be summed up at once
-    words: Tokens | None = None  # in place of the seat's own length
-    sections: tuple[str, ...] = ()  # headings that the reply should have, in order
-    pattern: str | None = None  # the reply's form, for samplers that can enforce one; ¶ is prose
-    blanks: Blanks | None = None  # the same, for servers that can enforce a schema
-    search: bool = False  # it may search the web, if its model can
     about: tuple[str, ...] = ()  # the turns that a probe measures
-    form: dict[str, Any] | None = None  # a JSON schema for a probe's reply
-    images: tuple[str, ...] = ()  # digests of PNG or JPEG blobs, for a model that sees
     items: tuple[str, ...] = ()  # what it is to deal with, such as objections
-    ignores: tuple[str, ...] = ()  # the settings that do not apply to it
+
+    # What it is sent.
     reads: tuple[str, ...] | None = None  # the only turns that it may see, if it is so limited
+    piece: tuple[str, int, int] | None = None  # of a turn too long to be summed up at once
+    images: tuple[str, ...] = ()  # digests of PNG or JPEG blobs, for a model that sees
     carries: tuple[int, ...] = ()  # the seqs of the moderator's actions that a probe delivers
+    ignores: tuple[str, ...] = ()  # the settings that do not apply to it
+    search: bool = False  # it may search the web, if its model can
+
+    # Its reply.
+    words: Tokens | None = None  # in place of the seat's own length
+    sections: tuple[str, ...] = ()  # headings that it should have, in order
+    pattern: str | None = None  # its form, for samplers that can enforce one; ¶ is prose
+    blanks: Blanks | None = None  # the same, for servers that can enforce a schema
+    form: dict[str, Any] | None = None  # a JSON schema, for a probe that answers in JSON
 
 
 class Stage(Frozen):

@@ -16,6 +16,7 @@ from moot.core.spec import CLERK
 from moot.core.state import Action, Call, Cue, Hold, Prompt, State, Turn, TurnStatus
 from moot.core.values import Line, LongText, Name
 from moot.core.visibility import with_names
+from moot.core.words import listed
 
 _CONTINUE = (
     "Your turn was cut off at the length limit. Write its unfinished sentence again from the "
@@ -298,7 +299,7 @@ def awaited(state: State) -> Hold | None:
     turns = state.under_way
     if any(turn.status == "streaming" for turn in turns):
         return Hold("running")
-    if names := " and ".join(turn.seat for turn in turns if not turn.by_agent):
+    if names := listed([turn.seat for turn in turns if not turn.by_agent]):
         return Hold("waiting", "manual", f"Waiting for you to paste a reply for {names}.")
     return Hold("running") if turns else None
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from moot.core.engine import MAX_EVENTS
 from moot.core.errors import Conflict
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
@@ -56,8 +55,6 @@ class Comment(Command):
     def decide(self, state: State, now: datetime) -> list[Event]:
         if len(state.get(Margin).seqs) >= MAX_COMMENTS:
             raise Conflict(f"This session has reached its limit of {MAX_COMMENTS:,} comments.")
-        if state.seq >= MAX_EVENTS:
-            raise Conflict(f"This session has reached its limit of {MAX_EVENTS:,} events.")
         return [Commented(text=self.text, turn=self.turn and state.find_turn(self.turn).id)]
 
 

@@ -107,9 +107,8 @@ class DialMoved(Event):
 
     def action(self, state: State) -> Action:
         if self.value == cooled(self.was, cooling(state)):
-            return Action(
-                self.summary, rewinds=True
-            )  # It is what a speaker who did not wait was sent.
+            # It is what a speaker who did not wait was sent.
+            return Action(self.summary, rewinds=True)
         return Action(self.summary, reaches="seats", setting=DIAL, rewinds=True)
 
 

@@ -141,3 +141,8 @@ def test_pasted_reasoning_is_never_sent_on():
     table = Table(seats=WITH_A_GUEST).play()
     table.do("answer", turn="t2", text="<think>I am unsure.</think>\nBuses.")
     assert ("Buses." in table.prompt("Ada"), "unsure" in table.prompt("Ada")) == (True, False)
+
+
+def test_several_manual_seats_are_waited_for_in_one_sentence():
+    table = Table(model="manual", seats=[{}, {}, {}])
+    assert table.described["reason"] == "Waiting for you to paste a reply for Ada, Ben and Cy."
