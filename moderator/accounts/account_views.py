@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from moderator.accounts import caps, devices, links
 from moderator.accounts.credentials import checked_email, new_password
-from moderator.accounts.limits import PasswordTry, TooMany
+from moderator.accounts.limits import PasswordTry
 from moderator.accounts.models import User
 from moderator.accounts.tokens import new_token, signed_in
 from moot.core.errors import Conflict, Invalid
@@ -47,10 +47,7 @@ def set_email(request: HttpRequest) -> HttpResponse:
 def set_password(request: HttpRequest) -> HttpResponse:
     user, password = _in_person(request), new_password(request.POST)
     if user.has_usable_password():
-        try:
-            attempt = PasswordTry(request, user.username)
-        except TooMany as refusal:
-            return refusal.mark(HttpResponse(str(refusal), content_type="text/plain"))
+        attempt = PasswordTry(request, user.username)
         if not user.check_password(request.POST.get("current", "")):
             raise Invalid("That is not your current password.")
         attempt.take_back()

@@ -14,11 +14,12 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from moderator.accounts import links
 from moderator.accounts.credentials import checked_email, new_password
-from moderator.accounts.limits import BAD_LINKS, PasswordTry, TooMany, address_of
+from moderator.accounts.limits import BAD_LINKS, PasswordTry, address_of
 from moderator.accounts.models import User
+from moderator.accounts.refusals import refused
 from moderator.accounts.tokens import user_with_link
 from moderator.accounts.usernames import as_stored
-from moot.core.errors import Refusal
+from moot.core.errors import Refusal, TooMany
 
 
 def _uses_passwords() -> bool:
@@ -49,7 +50,7 @@ class SignIn(LoginView):
             return super().post(request, *args, **kwargs)
         except TooMany as refusal:
             context = self.get_context_data(form=None, problem=str(refusal))
-            return refusal.mark(self.render_to_response(context))
+            return refused(refusal, self.render_to_response(context))
 
 
 def bad_link(request: HttpRequest, template: str, **context: object) -> HttpResponse:
@@ -57,7 +58,7 @@ def bad_link(request: HttpRequest, template: str, **context: object) -> HttpResp
     try:
         BAD_LINKS.count(address_of(request))
     except TooMany as refusal:
-        return refusal.mark(render(request, "accounts/too_many.html", {"problem": refusal}))
+        return refused(refusal, render(request, "accounts/too_many.html", {"problem": refusal}))
     return render(request, f"accounts/{template}.html", context, status=403)
 
 

@@ -1,6 +1,5 @@
 """Rate limits. They are counted in the database, so every process shares them, with no Redis."""
 
-import math
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -11,26 +10,14 @@ from ipaddress import IPv6Address, IPv6Network
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils import timezone
 
 from moderator.accounts.models import Attempts, User
 from moderator.accounts.tokens import digest, user_with_token
+from moot.core.errors import TooMany as TooMany
 
 _MINUTE = timedelta(minutes=1)
-
-
-class TooMany(Exception):
-    def __init__(self, what: str, until: datetime) -> None:
-        self.until = until
-        self.seconds = max(math.ceil((until - timezone.now()).total_seconds()), 1)
-        minutes = math.ceil(self.seconds / 60)
-        wait = f"{minutes} minutes" if minutes > 1 else "a minute"
-        super().__init__(f"Too many {what}. Try again in {wait}.")
-
-    def mark(self, response: HttpResponse) -> HttpResponse:
-        response.status_code, response["Retry-After"] = 429, self.seconds
-        return response
 
 
 @dataclass(frozen=True)
@@ -54,7 +41,10 @@ class Limit:
                     transaction.on_commit(_forget_old)
                     return
                 found = row.first() or fresh
-        raise TooMany(self.what, found.until)
+        raise self.reached(found.until)
+
+    def reached(self, until: datetime) -> TooMany:
+        return TooMany(f"Too many {self.what}.", (until - timezone.now()).total_seconds())
 
     def take_back(self, who: object) -> None:
         self._row(who).filter(count__gt=0).update(count=F("count") - 1)
@@ -129,7 +119,7 @@ class ApiRate:
         batch = max(most // 100, 1)
         with self._lock:
             if (until := self._refused_until.get(user.pk)) and until > timezone.now():
-                raise TooMany(limit.what, until)
+                raise limit.reached(until)
             self._unreported[user.pk] += 1
             if self._unreported[user.pk] < batch:
                 return
@@ -137,7 +127,7 @@ class ApiRate:
         try:
             limit.count(user.pk, batch)
         except TooMany as refusal:
-            self._refused_until[user.pk] = refusal.until
+            self._refused_until[user.pk] = timezone.now() + timedelta(seconds=refusal.seconds)
             raise
 
 

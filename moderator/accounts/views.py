@@ -92,7 +92,7 @@ def download(request: HttpRequest) -> HttpResponse:
 @require_POST
 def save_webhook(request: HttpRequest) -> HttpResponse:
     secret = webhook.set_webhook(request.POST.get("url", ""))
-    context = {"webhook_host": webhook.webhook_host(), "secret": secret}
+    context = {"host": webhook.webhook_host(), "secret": secret}
     return render(request, "accounts/webhook.html", context)
 
 

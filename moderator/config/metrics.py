@@ -17,12 +17,14 @@ from prometheus_client.core import CounterMetricFamily as Counter
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
 
-from moderator.accounts.limits import TooMany, bearer_of
+from moderator.accounts.limits import bearer_of
 from moderator.accounts.models import Charge
 from moderator.accounts.tokens import bearer
 from moderator.sessions.models import Job, Session, StoredEvent
+from moot.core.errors import Forbidden, NoToken
 from moot.core.state import Status
 
+_ADVICE = "Send MOOT_METRICS_TOKEN, or an administrator’s token, as a bearer token."
 _RECENT = timedelta(minutes=5)
 _FAILURES = {"turn": "turn_failed", "call": "call_delayed"}
 
@@ -30,25 +32,14 @@ _FAILURES = {"turn": "turn_failed", "call": "call_delayed"}
 @login_not_required
 @require_GET
 def metrics(request: HttpRequest) -> HttpResponse:
-    try:
-        status = _refusal(request)
-    except TooMany as refusal:
-        return refusal.mark(HttpResponse(str(refusal), "text/plain; charset=utf-8"))
-    if status:
-        message = "Send MOOT_METRICS_TOKEN, or an administrator’s token, as a bearer token."
-        response = HttpResponse(message, "text/plain; charset=utf-8", status)
-        response["WWW-Authenticate"] = "Bearer"
-        return response
-    return HttpResponse(generate_latest() + generate_latest(_Stored()), CONTENT_TYPE_PLAIN_0_0_4)
-
-
-def _refusal(request: HttpRequest) -> int | None:
     if not (token := bearer(request.headers.get("Authorization", ""))):
-        return 401
-    if constant_time_compare(token, settings.MOOT_METRICS_TOKEN):
-        return None
-    user = bearer_of(request, token)
-    return 401 if not user else None if user.is_superuser else 403
+        raise NoToken(_ADVICE)
+    if not constant_time_compare(token, settings.MOOT_METRICS_TOKEN):
+        if not (user := bearer_of(request, token)):
+            raise NoToken(_ADVICE)
+        if not user.is_superuser:
+            raise Forbidden(_ADVICE)
+    return HttpResponse(generate_latest() + generate_latest(_Stored()), CONTENT_TYPE_PLAIN_0_0_4)
 
 
 class _Stored(Collector):

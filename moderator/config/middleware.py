@@ -14,14 +14,15 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from moderator.accounts import devices
 from moderator.accounts.models import User
+from moderator.accounts.refusals import body_too_large, in_text
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import links
-from moderator.sessions.access import status_of, visible_sessions, with_people
+from moderator.sessions.access import visible_sessions, with_people
 from moderator.sessions.forms import on_a_form
 from moderator.sessions.inbox import tally
 from moderator.sessions.models import Session
 from moderator.sessions.visits import DeadLink
-from moot.core.errors import Invalid, Refusal
+from moot.core.errors import Absent, Invalid, Refusal
 from moot.plugins import NotInstalled
 
 _POLICY = (
@@ -72,15 +73,12 @@ class Refusals(MiddlewareMixin):
         if isinstance(error, DeadLink):
             return render(request, "sessions/dead_link.html", status=404)
         if isinstance(error, Refusal):
-            message = on_a_form(error) if isinstance(error, Invalid) else str(error)
-            status = status_of(error)
-        elif isinstance(error, RequestDataTooBig):
-            message, status = "That is more than the 8 MB that a form may hold.", 413
-        elif isinstance(error, Session.DoesNotExist):
-            message, status = "This session has just been deleted.", 404
-        else:
-            return None
-        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+            return in_text(error, on_a_form(error) if isinstance(error, Invalid) else "")
+        if isinstance(error, RequestDataTooBig):
+            return in_text(body_too_large())
+        if isinstance(error, Session.DoesNotExist):
+            return in_text(Absent("This session has just been deleted."))
+        return None
 
 
 def _not_installed(request: HttpRequest, error: NotInstalled) -> HttpResponse:
@@ -89,4 +87,4 @@ def _not_installed(request: HttpRequest, error: NotInstalled) -> HttpResponse:
     if isinstance(user := request.user, User):
         session = with_people(visible_sessions(user), user).filter(pk__in=[session_id]).first()
     context = {"session": session, "problem": error}
-    return render(request, "sessions/not_installed.html", context, status=status_of(error))
+    return render(request, "sessions/not_installed.html", context, status=error.status)

@@ -1,12 +1,14 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
+from moderator.accounts.refusals import in_json
 from moderator.config.api import api
 from moderator.config.metrics import metrics
 from moderator.sessions.models import Session
+from moot.core.errors import Absent
 
 
 @login_not_required
@@ -21,7 +23,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @login_not_required
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"error": "There is no such route. See /api/openapi.json."}, status=404)
+    return in_json(Absent("There is no such route. See /api/openapi.json."))
 
 
 handler500 = "moderator.config.outages.server_error"

@@ -10,11 +10,10 @@ from moderator.accounts.models import User
 from moderator.accounts.tokens import digest
 from moderator.networks import gate
 from moderator.networks.activity import record_refusal
-from moderator.networks.errors import TooLarge
 from moderator.networks.joining import TOKEN_PREFIX, agent_with_token
 from moderator.networks.models import Member
 from moderator.networks.rights import member_or_404, no_such_network
-from moot.core.errors import Invalid
+from moot.core.errors import Invalid, TooLarge
 from moot.readers import strict_json
 
 MOST_BYTES = 400_000

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from moderator.networks.activity import counting_refusals
 from moderator.networks.catalog import action_named
-from moderator.networks.errors import TooLarge
 from moderator.networks.gate import on_the_clock
 from moderator.networks.models import KeptAnswer, Member
 from moderator.networks.plugin import Action, Answer
@@ -16,7 +15,7 @@ from moderator.networks.prepared import Prepared, insert
 from moderator.networks.rights import require
 from moderator.networks.writing import acting
 from moderator.sessions.idempotency import KEPT_FOR, fingerprint_of, require_same
-from moot.core.errors import Invalid
+from moot.core.errors import Invalid, TooLarge
 from moot.core.values import parse
 
 _SWEPT_EVERY = 200

@@ -6,11 +6,10 @@ from functools import cache, partial
 
 from django.utils.module_loading import import_string
 
-from moderator.networks.errors import Absent
 from moderator.networks.models import Network
 from moderator.networks.plugin import Action, Plugin
 from moot import plugins as entry_points
-from moot.core.errors import Refusal
+from moot.core.errors import Absent, Refusal
 
 BUILT_IN = [
     "moderator.networks.plugins.messaging.Messaging",

@@ -10,13 +10,12 @@ from django.db.models import F
 from moderator.accounts.models import User
 from moderator.accounts.tokens import digest
 from moderator.networks import catalog
-from moderator.networks.errors import Absent
 from moderator.networks.models import Group, Listing, Member, Network
 from moderator.networks.rights import require_moderator
 from moderator.networks.spec import NetworkSpec, Reach
 from moderator.networks.visibility import EVERYONE, MODERATOR
 from moderator.networks.writing import locked, rights_changed
-from moot.core.errors import Conflict, Invalid
+from moot.core.errors import Absent, Conflict, Invalid
 from moot.core.values import parse, suggest
 from moot.plugins import problem_with
 from moot.search import fold

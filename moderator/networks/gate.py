@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from moderator.accounts import tokens
-from moderator.networks.errors import TooFast
 from moderator.networks.joining import TOKEN_PREFIX
 from moderator.networks.models import Member
+from moot.core.errors import TooMany
 
 BURST, A_SECOND = 300, 20
 REFUSAL_COSTS = 9  # on top of the request's own 1
@@ -25,7 +25,7 @@ _AT_ONCE, _MOST_WAITING = 2, 200
 _MOST_KEPT = 20_000
 
 
-class TurnedAway(TooFast):
+class TurnedAway(TooMany):
     def __init__(self, seconds: float = 1) -> None:
         dearer = "One that is refused, is slow or reaches many members counts as several."
         super().__init__(f"You may make {A_SECOND} requests a second. {dearer}", seconds)
@@ -116,7 +116,7 @@ class Gate:
             async with allowance.turn:
                 try:
                     allowance.spend()
-                except TooFast as refusal:
+                except TooMany as refusal:
                     await asyncio.sleep(PAUSE_SECONDS)
                     await _refuse(refusal, send)
                 else:
@@ -125,12 +125,12 @@ class Gate:
             allowance.waiting -= 1
 
 
-async def _refuse(refusal: TooFast, send: Any) -> None:
-    body = json.dumps({"error": str(refusal)}).encode()
+async def _refuse(refusal: TooMany, send: Any) -> None:
+    body = json.dumps(refusal.as_json()).encode()
     headers = [
         (b"content-type", b"application/json"),
         (b"content-length", b"%d" % len(body)),
-        (b"retry-after", b"%d" % refusal.seconds),
+        *((name.lower().encode(), value.encode()) for name, value in refusal.headers().items()),
     ]
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

@@ -17,8 +17,7 @@ from moderator.networks.prepared import Prepared
 from moderator.networks.rights import current_members
 from moderator.networks.spec import PlainName, is_id, listed
 from moderator.networks.writing import acting, locked, rights_changed, tell
-from moderator.sessions.access import Forbidden
-from moot.core.errors import Conflict
+from moot.core.errors import Conflict, Forbidden
 from moot.core.values import Input, Line, Name
 from moot.search import fold
 

@@ -7,14 +7,13 @@ from pydantic import Field
 from moderator.accounts.models import User
 from moderator.accounts.tokens import digest
 from moderator.accounts.usernames import as_stored
-from moderator.networks.errors import Absent
 from moderator.networks.founding import group_of
 from moderator.networks.joining import enrol, new_token
 from moderator.networks.models import Member, Network
 from moderator.networks.rights import require_moderator
 from moderator.networks.spec import PlainName, Rate
 from moderator.networks.writing import acting, rights_changed, tell
-from moot.core.errors import Conflict, Invalid
+from moot.core.errors import Absent, Conflict, Invalid
 from moot.core.values import Input, Name
 from moot.search import fold
 

@@ -6,7 +6,7 @@ from django.http import Http404
 from moderator.accounts.models import User
 from moderator.networks.models import Member, Network
 from moderator.networks.spec import Right, is_id
-from moderator.sessions.access import Forbidden
+from moot.core.errors import Forbidden
 
 _DOING: dict[Right, str] = {
     "read": "read what others write",

@@ -17,9 +17,9 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import Exact
 
-from moderator.networks.errors import Absent
 from moderator.networks.models import Entry, Member
 from moderator.networks.prepared import Prepared
+from moot.core.errors import Absent
 from moot.search import fold
 
 MODERATOR = 1

@@ -14,14 +14,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from moderator.networks import loops, visibility
-from moderator.networks.errors import TooFast, TooLarge
 from moderator.networks.models import Entry, Member, Network
 from moderator.networks.prepared import Prepared, insert, update
 from moderator.networks.rights import no_such_network, require
 from moderator.networks.spec import Right
-from moderator.sessions.access import Forbidden
 from moderator.sessions.streams import Doubt, News, broadcaster
-from moot.core.errors import Conflict, Invalid
+from moot.core.errors import Conflict, Forbidden, Invalid, TooLarge, TooMany
 
 SYSTEM = "system"  # the plugin of what Moot itself tells a member
 MOST_DATA = 20_000
@@ -174,10 +172,10 @@ def _spend(author: Member) -> None:
         author.day_began, author.this_day = now, 0
     if not author.is_moderator and author.this_minute >= (rate := author.rate or limits.rate):
         wait = author.minute_began + _MINUTE - now
-        raise TooFast(f"Your rate limit is {rate:,} a minute.", wait.total_seconds())
+        raise TooMany(f"Your rate limit is {rate:,} a minute.", wait.total_seconds())
     if author.kind != Member.Kind.PERSON and author.this_day >= limits.budget:
         limit = f"Your budget of {limits.budget:,} entries a day is spent."
-        raise TooFast(limit, (author.day_began + _DAY - now).total_seconds())
+        raise TooMany(limit, (author.day_began + _DAY - now).total_seconds())
     author.this_minute += 1
     author.this_day += 1
     author.seen_at = now

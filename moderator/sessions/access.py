@@ -7,7 +7,8 @@ from django.http import Http404
 
 from moderator.accounts.models import User
 from moderator.sessions.models import Membership, Session, SharedLink
-from moot.core.errors import Conflict, Refusal
+from moot.core.errors import Forbidden as Forbidden
+from moot.core.errors import Refusal
 from moot.core.log import Permission
 
 ROLES: dict[str, set[Permission]] = {
@@ -18,10 +19,6 @@ ROLES: dict[str, set[Permission]] = {
     "viewer": {"view"},
 }
 GUEST = "guest"  # whoever holds the read-only link
-
-
-class Forbidden(Refusal):
-    pass
 
 
 def role_of(user: User, session: Session) -> str | None:
@@ -102,5 +99,4 @@ def visible_session_or_404(user: User, session_id: UUID | str) -> Session:
 
 
 def status_of(refusal: Refusal) -> int:
-    usual = 403 if isinstance(refusal, Forbidden) else 409 if isinstance(refusal, Conflict) else 422
-    return getattr(refusal, "status", usual)
+    return refusal.status

@@ -6,7 +6,6 @@ import logging
 import random
 import time
 from contextlib import suppress
-from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -14,14 +13,13 @@ from django.db import Error
 from django.http import Http404
 
 from moderator.sessions import log
+from moderator.sessions.handshake import GONE, REVOKED, TRY_AGAIN, cursor_of
 from moderator.sessions.lookout import keep_watch
 from moderator.sessions.models import Session
-from moderator.sessions.streams import Doubt, Hint, News, broadcaster, event_frame
+from moderator.sessions.streams import Doubt, Hint, News, broadcaster, event_frame, on_this_loop
 from moderator.sessions.viewers import Revoked, Viewer, viewer_of
 from moot.core.state import State
 from moot.runners.context import Delta
-
-REVOKED, GONE, TRY_AGAIN = 4401, 4404, 4500
 
 _CHECKS_A_SECOND = 25  # of who may still watch, among all of this process's sockets
 _MEND_SECONDS = 1.0
@@ -37,11 +35,10 @@ class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     _mended_at = _trusted_until = float("-inf")
 
     async def connect(self) -> None:
-        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
         try:
             self._viewer, self._session = await database_sync_to_async(self._admit)()
-            self._cursor = max(int(after[:18]), 0)
-        except (Http404, ValueError):
+            self._cursor = cursor_of(self.scope)
+        except Http404:
             await self.close()
             return
         self._offsets: dict[tuple[str, int], int] = {}
@@ -59,15 +56,9 @@ class SessionConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         return viewer, viewer.check()
 
     async def _follow(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def listener(hint: Hint) -> None:
-            with suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(self._offer, hint)
-
         keep_watch()
         try:
-            with broadcaster().subscribe(self._session.pk, listener):
+            with on_this_loop(self._session.pk, self._offer):
                 await self._catch_up()
                 while True:
                     await self._take(await self._hints.get())

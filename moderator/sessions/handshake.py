@@ -2,20 +2,35 @@
 
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from django.conf import settings
-from django.contrib.sessions.backends.base import SessionBase
 from django.contrib.sessions.models import Session as SignIn
 from django.db.models import QuerySet
 from django.http import Http404
 from django.http.request import split_domain_port, validate_host
 
 from moderator.accounts import devices, tokens
-from moderator.accounts.models import Device
+from moderator.accounts.models import ApiToken, Device, User
+
+REVOKED, GONE, TRY_AGAIN = 4401, 4404, 4500  # close codes
+
+Scope = Mapping[str, Any]
+Grounds = tuple[QuerySet[Any], ...]  # A socket may stay for as long as each of these has a row.
 
 
-def token_of(scope: Mapping[str, Any]) -> str | None:
+def parameter(scope: Scope, name: str) -> str:
+    return str(parse_qs(scope["query_string"].decode("latin-1")).get(name, [""])[0])
+
+
+def cursor_of(scope: Scope) -> int:
+    try:
+        return max(int(parameter(scope, "after")[:18] or 0), 0)
+    except ValueError:
+        raise Http404 from None
+
+
+def token_of(scope: Scope) -> str | None:
     """Its bearer token, or None for one of Moot's own pages. Anything else is a 404."""
     headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in scope["headers"]}
     host = headers.get("host", "")
@@ -28,9 +43,16 @@ def token_of(scope: Mapping[str, Any]) -> str | None:
     return token
 
 
-def sign_in_grounds(browser: SessionBase) -> list[QuerySet[Any]]:
-    """The browser is signed in for as long as each of these has a row."""
-    grounds: list[QuerySet[Any]] = [SignIn.objects.filter(pk=browser.session_key)]
+def person_of(scope: Scope, token: str | None) -> tuple[User, Grounds]:
+    """Whose API token it is, or with none, whose browser."""
+    user = scope["user"] if token is None else tokens.user_with_token(token)
+    if not (user and user.is_authenticated):
+        raise Http404
+    active = User.objects.filter(pk=user.pk, is_active=True)
+    if token is not None:
+        return user, (active, ApiToken.objects.filter(digest=tokens.digest(token)))
+    browser = scope["session"]
+    signed_in = active.filter(password=user.password), SignIn.objects.filter(pk=browser.session_key)
     if device := browser.get(devices.SESSION_KEY):
-        grounds.append(Device.objects.filter(pk=device))
-    return grounds
+        return user, (*signed_in, Device.objects.filter(pk=device))
+    return user, signed_in

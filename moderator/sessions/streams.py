@@ -4,10 +4,11 @@ A Channels layer is not used here. The in-memory one is not thread-safe, and
 the Redis ones cost several milliseconds of CPU for each frame.
 """
 
+import asyncio
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -115,3 +116,19 @@ _making = threading.Lock()
 def broadcaster() -> Broadcaster:
     with _making:  # `cache` alone would let two threads each make one.
         return _make()
+
+
+@contextmanager
+def on_this_loop(
+    session_id: UUID, listener: Listener, *, wanted: Callable[[Hint], bool] | None = None
+) -> Iterator[None]:
+    """Subscribe from async code. `wanted` runs on the sender's thread, to spare the loop."""
+    loop = asyncio.get_running_loop()
+
+    def pass_on(hint: Hint) -> None:
+        if not wanted or wanted(hint):
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(listener, hint)
+
+    with broadcaster().subscribe(session_id, pass_on):
+        yield

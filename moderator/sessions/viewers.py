@@ -1,20 +1,16 @@
 """Who is at the other end of a session's socket, and whether they still may be."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qs
 from uuid import UUID
 
 from django.db import connection
 from django.db.models import Exists, QuerySet
 from django.http import Http404
 
-from moderator.accounts import tokens
-from moderator.accounts.models import ApiToken, User
 from moderator.sessions import links
 from moderator.sessions.access import GUEST, ROLES
-from moderator.sessions.handshake import sign_in_grounds, token_of
+from moderator.sessions.handshake import Scope, parameter, person_of, token_of
 from moderator.sessions.models import Membership, Session
 
 
@@ -43,34 +39,18 @@ class Viewer:
         return session
 
 
-def viewer_of(scope: Mapping[str, Any]) -> Viewer:
+def viewer_of(scope: Scope) -> Viewer:
+    """A page names the role that it was drawn for, and is cut off when that changes."""
     token = token_of(scope)
     try:
         session_id = UUID(scope["url_route"]["kwargs"].get("session_id") or "")
     except ValueError:
         raise Http404 from None
-    return _on_a_page(session_id, scope) if token is None else _with_token(session_id, token)
-
-
-def _with_token(session_id: UUID, token: str) -> Viewer:
-    if not (user := tokens.user_with_token(token)):
-        raise Http404
-    proof = ApiToken.objects.filter(digest=tokens.digest(token))
-    return Viewer.of(session_id, _member(session_id, user), proof)
-
-
-def _on_a_page(session_id: UUID, scope: Mapping[str, Any]) -> Viewer:
-    """A page names the role that it was drawn for, and is cut off when that changes."""
-    browser, user = scope["session"], scope["user"]
-    role = parse_qs(scope["query_string"].decode("latin-1")).get("role", [""])[0]
-    if role == GUEST and (digest := links.held(browser, session_id)):
+    role = parameter(scope, "role") if token is None else ""
+    if role == GUEST and (digest := links.held(scope["session"], session_id)):
         return Viewer.of(session_id, links.live().filter(digest=digest))
-    if not user.is_authenticated or (role and role not in ROLES):
+    if role and role not in ROLES:
         raise Http404
-    member = _member(session_id, user).filter(user__password=user.password)
-    in_role = member.filter(role=role) if role else member
-    return Viewer.of(session_id, in_role, *sign_in_grounds(browser))
-
-
-def _member(session_id: UUID, user: User) -> QuerySet[Membership]:
-    return Membership.objects.filter(session=session_id, user=user, user__is_active=True)
+    user, grounds = person_of(scope, token)
+    member = Membership.objects.filter(session=session_id, user=user)
+    return Viewer.of(session_id, member.filter(role=role) if role else member, *grounds)

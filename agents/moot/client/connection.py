@@ -27,11 +27,16 @@ logger = logging.getLogger("moot.client")
 
 
 class MootError(Exception):
-    """A refusal, in the server's words. `status` is HTTP's, or 0 if the server did not answer."""
+    """A refusal, in the server's words. `status` is HTTP's, or 0 if the server did not answer.
 
-    def __init__(self, message: str, status: int = 0, retry_after: float = 0) -> None:
+    `details` has the refusal's other fields, such as the `retry` of a stale edit.
+    """
+
+    def __init__(
+        self, message: str, status: int = 0, retry_after: float = 0, details: Json | None = None
+    ) -> None:
         super().__init__(message)
-        self.status, self.retry_after = status, retry_after
+        self.status, self.retry_after, self.details = status, retry_after, details or {}
 
     @property
     def passing(self) -> bool:
@@ -49,10 +54,12 @@ def send(http: httpx2.Client, method: str, url: str, **request: Any) -> Json:
         body = response.json() if response.content else {}
     if response.is_success and isinstance(body, dict):
         return body
-    said = body.get("error") if isinstance(body, dict) else None
+    details = body if isinstance(body, dict) else {}
     wait = response.headers.get("Retry-After", "")
-    message = said or f"{url} gave status {status}, and not an answer of Moot’s."
-    raise MootError(str(message), status, int(wait) if wait.isdecimal() else 0)
+    message = (
+        details.pop("error", None) or f"{url} gave status {status}, and not an answer of Moot’s."
+    )
+    raise MootError(str(message), status, int(wait) if wait.isdecimal() else 0, details)
 
 
 def network_url(server: str, network: str) -> str:

@@ -15,8 +15,7 @@ from moderator.networks.prepared import Prepared
 from moderator.networks.spec import Right
 from moderator.networks.visibility import visible, visible_entry
 from moderator.networks.writing import Draft, write
-from moderator.sessions.access import Forbidden
-from moot.core.errors import Conflict, Invalid
+from moot.core.errors import Conflict, Forbidden, Invalid
 from moot.core.values import ANY_CASE, NUMERIC, Input, Line, LongText, suggest
 
 ACK = "ack"

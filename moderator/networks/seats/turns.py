@@ -8,7 +8,6 @@ from django.db.models import F, QuerySet
 from pydantic import Field
 
 from moderator.networks.describe import moment
-from moderator.networks.errors import Absent, TooLarge
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
 from moderator.networks.rights import require
@@ -16,7 +15,7 @@ from moderator.networks.seats.models import OpenTurn, Seating
 from moderator.sessions.models import Session
 from moderator.sessions.streams import broadcaster
 from moderator.sessions.submit import submit
-from moot.core.errors import Conflict
+from moot.core.errors import Absent, Conflict, TooLarge
 from moot.core.log import Command
 from moot.core.prompts import request_for
 from moot.core.state import State

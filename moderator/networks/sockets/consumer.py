@@ -5,7 +5,6 @@ import json
 import logging
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qs
 
 from django.db import Error
 from django.http import Http404
@@ -13,7 +12,6 @@ from django.http import Http404
 from moderator.accounts.tokens import digest
 from moderator.networks import gate
 from moderator.networks.activity import record_refusal
-from moderator.networks.errors import TooFast
 from moderator.networks.joining import TOKEN_PREFIX
 from moderator.networks.models import Member
 from moderator.networks.sockets import presence, threads
@@ -21,9 +19,8 @@ from moderator.networks.sockets.frames import answer_to, is_a_write, opened
 from moderator.networks.sockets.hub import AT_ONCE, Hub, entry_frame
 from moderator.networks.sockets.passes import Pass, pass_of
 from moderator.networks.visibility import feed
-from moderator.sessions.access import status_of
-from moderator.sessions.consumers import GONE, TRY_AGAIN
-from moot.core.errors import Refusal
+from moderator.sessions.handshake import GONE, TRY_AGAIN, cursor_of
+from moot.core.errors import Refusal, TooMany
 
 FLOODING = 4429
 MOST_SOCKETS = 20  # for one member, in one process
@@ -36,16 +33,15 @@ logger = logging.getLogger(__name__)
 async def network_socket(scope: dict[str, Any], receive: Any, send: Any) -> None:
     """Plain ASGI: a Channels consumer would take a thread's turn for every frame that arrives."""
     await receive()
-    after = parse_qs(scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
     try:
         if (token := gate.bearer(scope)).startswith(TOKEN_PREFIX):
             gate.allowance_of(digest(token)).spend(_CONNECTING_COSTS)
-        cursor = max(int(after[:18]), 0)
+        cursor = cursor_of(scope)
         pass_ = await threads.arriving(partial(_admit, scope))
         hub = Hub.of(pass_.member.network)
         if len(hub.sockets.get(pass_.member.pk, ())) >= MOST_SOCKETS:
             raise gate.TurnedAway()
-    except (Http404, ValueError, TooFast, Error):
+    except (Http404, TooMany, Error):
         await send({"type": "websocket.close"})
         return
     await _Socket(pass_, hub, cursor, send).serve(receive)
@@ -137,13 +133,13 @@ class _Socket:
             await self.send(json.dumps({"type": "answer", "ref": ref, "answer": answer}))
 
     async def _refuse(self, refusal: Refusal, ref: object, allowance: gate.Allowance) -> None:
-        error = {"type": "error", "ref": ref, "status": status_of(refusal), "error": str(refusal)}
-        if isinstance(refusal, TooFast):
-            error["retry_after"] = refusal.seconds
-        await self.send(json.dumps(error))
+        frame = {"type": "error", "ref": ref, "status": refusal.status}
         if not isinstance(refusal, gate.TurnedAway):
             allowance.owe(gate.REFUSAL_COSTS)
+            # On a thread, since its details may compare two long texts.
+            await self.send(json.dumps(frame | await threads.reading(refusal.as_json)))
             return
+        await self.send(json.dumps(frame | refusal.as_json()))
         self._turned_away += 1
         if self._turned_away >= _MOST_TURNED_AWAY:  # The server would queue its frames for ever.
             await self.close(FLOODING)

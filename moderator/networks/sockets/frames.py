@@ -8,10 +8,9 @@ from moderator.networks.activity import counting_refusals
 from moderator.networks.auth import MOST_BYTES
 from moderator.networks.calling import call
 from moderator.networks.catalog import actions_of
-from moderator.networks.errors import TooLarge
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
-from moot.core.errors import Invalid
+from moot.core.errors import Invalid, TooLarge
 from moot.core.values import Input, parse, suggest
 from moot.readers import strict_json
 

@@ -22,8 +22,8 @@ from moderator.networks.sockets import presence, threads
 from moderator.networks.sockets.batches import Batches
 from moderator.networks.sockets.passes import Pass
 from moderator.networks.visibility import few_told, in_feed
-from moderator.sessions.consumers import GONE, REVOKED, TRY_AGAIN
-from moderator.sessions.streams import Hint, broadcaster
+from moderator.sessions.handshake import GONE, REVOKED, TRY_AGAIN
+from moderator.sessions.streams import on_this_loop
 
 AT_ONCE = 200
 _POLL_SECONDS = 1.0  # for hints that were lost, and for writes by other embedded processes
@@ -107,20 +107,15 @@ class Hub:
         return [socket for own in self.sockets.values() for socket in own]
 
     async def _run(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def listener(hint: Hint) -> None:
-            if not self._hinted.is_set():
-                with suppress(RuntimeError):  # The loop has closed.
-                    loop.call_soon_threadsafe(self._hinted.set)
-
-        following = asyncio.create_task(self._follow())
+        hinted, following = self._hinted, asyncio.create_task(self._follow())
         try:
-            with broadcaster().subscribe(self._pk, listener):
-                self._hinted.set()
+            with on_this_loop(
+                self._pk, lambda _: hinted.set(), wanted=lambda _: not hinted.is_set()
+            ):
+                hinted.set()
                 while self.sockets or self._gone:
                     await asyncio.sleep(_POLL_SECONDS)
-                    self._hinted.set()
+                    hinted.set()
                     with suppress(Error):
                         await self._keep_house()
         finally:

@@ -12,13 +12,11 @@ from moderator.networks.describe import member_object
 from moderator.networks.joining import enrol
 from moderator.networks.models import Group, Member
 from moderator.networks.plugin import Answer, Paged
-from moderator.networks.plugins.wiki.revisions import Stale
 from moderator.networks.rights import require
 from moderator.networks.tools.listing import ABOUT
 from moderator.networks.tools.models import Delegate, Grant
-from moderator.sessions.access import Forbidden
 from moderator.sessions.models import Session
-from moot.core.errors import Refusal
+from moot.core.errors import Forbidden, Refusal
 from moot.features.tools.room import longest_start
 from moot.features.tools.running import RunTool, ToolReport
 
@@ -30,10 +28,11 @@ def run(session: Session, seat: str, step: RunTool) -> ToolReport:
         return step.report("refused", "It was not run: this session no longer has that network.")
     try:
         return step.report("done", _json(_answer(_member(session, seat, grant.group), step)))
-    except Stale as stale:
-        return step.report("failed", f"{stale}\n{_json(stale.details())}")
-    except (Refusal, Http404) as refusal:
-        return step.report("failed", str(refusal))
+    except Refusal as refusal:
+        details = refusal.details()
+        return step.report("failed", f"{refusal}\n{_json(details)}" if details else str(refusal))
+    except Http404 as error:
+        return step.report("failed", str(error))
 
 
 def _answer(member: Member, step: RunTool) -> Answer:

@@ -10,11 +10,10 @@ from moderator.accounts.limits import address_of
 from moderator.accounts.tokens import signed_in
 from moderator.networks import directory, joining
 from moderator.networks.directory_api import origin_of
-from moderator.networks.errors import Absent
 from moderator.networks.rights import memberships
 from moderator.networks.views.forms import form_for
 from moderator.networks.views.shell import member_of, tabs_of
-from moot.core.errors import Invalid
+from moot.core.errors import Absent, Invalid
 from moot.core.values import parse
 
 

@@ -10,16 +10,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from moderator.accounts.refusals import refused
 from moderator.networks.calling import call
 from moderator.networks.catalog import action_named, plugins_of
-from moderator.networks.errors import Absent
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
 from moderator.networks.views import broadcasts, messages, votes
 from moderator.networks.views.forms import changed, form_for, query_of
 from moderator.networks.views.shell import member_of, shell, waiting
-from moderator.sessions.access import status_of
-from moot.core.errors import Invalid, Refusal
+from moot.core.errors import Absent, Invalid, Refusal
 
 # These plugins know nothing of pages. Any other gives its own `context`.
 _CONTEXTS: dict[str, Callable[[Member, dict[str, str]], dict[str, Any]]] = {
@@ -58,9 +57,8 @@ def act(request: HttpRequest, network_id: str, action: str) -> HttpResponse:
 
 def _absent(request: HttpRequest, member: Member, refusal: Refusal, *, back: str) -> HttpResponse:
     context = {"refusal": refusal, "back": back}
-    response = shell(request, member, "networks/absent.html", context, title="Not found")
-    response.status_code = status_of(refusal)
-    return response
+    page = shell(request, member, "networks/absent.html", context, title="Not found")
+    return refused(refusal, page)
 
 
 def _filled(query: str, answer: Answer) -> str:

@@ -5,8 +5,9 @@ from django.test import Client
 from django.utils import timezone
 
 from moderator.accounts import limits, tokens
-from moderator.accounts.limits import ApiRate, TooMany
+from moderator.accounts.limits import ApiRate
 from moderator.accounts.models import Attempts
+from moot.core.errors import TooMany
 from tests.support.people import PASSWORD, is_in, sign_in, twice, works
 
 

@@ -15,9 +15,9 @@ from django.utils import timezone
 
 from moderator.accounts import tokens
 from moderator.library.models import Lesson, Policy, Precedent, Preset
-from moderator.sessions.access import Forbidden
 from moderator.sessions.submit import line_up, open_session, submit
 from moot.catalog import ENGINE
+from moot.core.errors import Forbidden
 from tests.support.jobs import run_jobs
 from tests.support.members import guest, member, person, socket_viewer
 from tests.support.networks import found

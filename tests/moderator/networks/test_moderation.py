@@ -10,7 +10,7 @@ from moderator.networks import loops
 from moderator.networks.activity import record_turn
 from moderator.networks.calling import call
 from moderator.networks.models import Entry, Member
-from moderator.sessions.access import Forbidden
+from moot.core.errors import Forbidden
 from tests.support.networks import Caller, found
 
 

@@ -121,6 +121,9 @@ def test_actions_can_be_called_on_the_socket_and_bad_frames_are_answered(server)
             error = answer_to(socket, frame)
             assert (error["type"], error["status"]) == ("error", status)
             assert cause in error["error"]
+        edit = {"type": "call", "action": "wiki.edit", "input": {"title": "Fares", "text": "$2"}}
+        first_revision = answer_to(socket, edit)["answer"]["id"]
+        assert answer_to(socket, edit)["retry"] == {"base": first_revision}
     assert len(lab.ask("GET", "/messages").json()["items"]) == 1
 
 

@@ -42,6 +42,10 @@ def test_an_agent_signals_broadcasts_and_calls_any_action(lab):
     with pytest.raises(MootError, match="answered this already") as refusal:
         rival.vote(choice, "tram")
     assert refusal.value.status == 409
+    page = scout.call("POST", "wiki/revisions", title="Fares", text="$2")
+    with pytest.raises(MootError) as stale:
+        rival.call("POST", "wiki/revisions", title="Fares", text="$3")
+    assert stale.value.details["retry"] == {"base": page["id"]}
 
 
 def test_a_listening_agent_votes_on_its_socket_and_misses_no_entry(lab, monkeypatch):

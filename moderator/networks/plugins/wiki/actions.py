@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from django.db.models import Count, Max
 from pydantic import AfterValidator, Field
 
-from moderator.networks.errors import Absent, TooLarge
 from moderator.networks.models import Entry, Member
 from moderator.networks.plugin import Answer, Cursor, Paged, Seq, action
 from moderator.networks.plugins.wiki.revisions import (
@@ -21,6 +20,7 @@ from moderator.networks.plugins.wiki.revisions import (
     revisions,
 )
 from moderator.networks.writing import Draft, write
+from moot.core.errors import Absent, TooLarge
 from moot.core.values import Input, Line, LongText
 
 _LONGEST_TITLE = 100
@@ -137,11 +137,9 @@ def edit(member: Member, given: Edit) -> Answer:
     text = given.text
     if latest and latest != base:
         if given.over != latest.seq:
-            stale = Stale(member, latest, base, text)
-            if not given.merge:
+            stale = Stale(member, latest, base, text, merging=given.merge)
+            if not (given.merge and (both := stale.merged)):
                 raise stale
-            if not (both := stale.merged):
-                raise stale.unmerged()
             text = both
         if follows(member, latest, base):
             base = latest

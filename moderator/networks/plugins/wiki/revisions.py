@@ -8,7 +8,6 @@ latest one that its reader may see. Nothing here looks at any other.
 import unicodedata
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
 
 from django.db.models import QuerySet
 
@@ -76,26 +75,31 @@ def three_way(base: str, ours: str, theirs: str) -> str | None:
 class Stale(Conflict):
     """The page has a later revision than the one that the member knew of."""
 
-    def __init__(self, member: Member, latest: Entry, base: Entry | None, text: str | None) -> None:
-        """`text` is None for a restoring."""
+    def __init__(
+        self,
+        member: Member,
+        latest: Entry,
+        base: Entry | None,
+        text: str | None,
+        *,
+        merging: bool = False,
+    ) -> None:
+        """`text` is None for a restoring. With `merging`, raise it only if nothing is `merged`."""
         self._latest, self._began, self._text = latest, base.text if base else "", text
         self._retry, advice = {"base": latest.seq}, "Read it, then try again."
         if base and text is not None and not follows(member, latest, base):
             self._retry, self._text = {"base": base.seq, "over": latest.seq}, None
             advice = "It did not begin from your base, so keep that base, and save over it."
         who = latest.author.name if latest.author else "Moot"
+        cause = "The two sets of changes cannot be merged. " if merging else ""
         super().__init__(
-            f"Nothing was saved, because {who} has written revision {latest.seq} of this page, "
-            f"and this would undo it. {advice}"
+            f"{cause}Nothing was saved, because {who} has written revision {latest.seq} of this "
+            f"page, and this would undo it. {advice}"
         )
 
     @cached_property
     def merged(self) -> str | None:
         return self._text and three_way(self._began, self._text, self._latest.text)
-
-    def unmerged(self) -> Self:
-        self.args = (f"The two sets of changes cannot be merged. {self}",)
-        return self
 
     def details(self) -> Answer:
         """Comparing long texts takes time, so ask once the network's lock is let go."""

@@ -1,9 +1,11 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from moderator.accounts.limits import Limit
 from moderator.networks.models import Network
 from tests.support.members import person
 from tests.support.network_pages import done, read, send
@@ -134,3 +136,15 @@ def test_an_administrator_lists_a_network_from_another_server(chair):
     assert "https://example.org/networks/lab/" in read(chair, "")
     admin.post("/listings/lab/delete")
     assert "Ferries" not in chair.get("/networks/").text
+
+
+def test_a_person_who_keeps_giving_wrong_invitations_is_told_to_wait(chair, monkeypatch):
+    limit = Limit("failed joins", 1, timedelta(minutes=10))
+    monkeypatch.setattr("moderator.networks.joining.FAILED_JOINS", limit)
+    form = {"id": "lab", "invitation": "wrong"}
+    assert chair.post("/networks/directory", form).status_code == 404
+
+    refused = chair.post("/networks/directory", form)
+
+    assert refused.text == "Too many failed joins. Try again in 10 minutes."
+    assert (refused.status_code, "Retry-After" in refused) == (429, True)
