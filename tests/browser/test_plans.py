@@ -39,7 +39,7 @@ def test_the_lisbon_story(page, provider):
     expect(page.locator("#d1")).to_be_visible()
     show_plan(page)
     item(page, "oceanarium").click()
-    press(page, "#dialog", "Not this one")
+    press(page, "#dialog", "Strike out")
     expect(item(page, "boat")).to_contain_text("Sample, under a day old")
     expect(item(page, "oceanarium")).to_have_count(0)
     expect(card(page)).to_contain_text("€3,840 of €4,000")
@@ -55,6 +55,7 @@ def test_the_lisbon_story(page, provider):
     expect(card(page)).to_contain_text("€3,960 of €4,000")
     expect(card(page).locator("tbody tr")).to_have_text([re.compile("€1,720"), re.compile("€900")])
     expect(card(page)).to_contain_text("Settled by the rule, experience first")
+    expect(item(page, "flights")).to_contain_text("Reported by hand")
     expect(page).to_have_title(re.compile(r"^\(1\)"))
     button(card(page), "Approve").click()
 
@@ -110,7 +111,7 @@ def test_the_tools_change_the_plan(watch, provider):
     button(page, "Offers").click()
     page.get_by_label("A pasted table").fill("kind\tname\tprice\nmeal\tTasca\t12")
     fill_in(page, "Add the table")
-    expect(page.locator(".item", has_text="Tasca")).to_contain_text("Pasted by you")
+    expect(page.locator(".item", has_text="Tasca")).to_contain_text(re.compile("pasted", re.I))
     expect(page.locator("#status")).to_have_text("Waiting")
 
     provider.script = None

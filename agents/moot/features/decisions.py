@@ -277,8 +277,8 @@ def rejecting(decision: Decision, actor: str, reason: str) -> Event:
 
 def _edited_since(decision: Decision) -> Conflict:
     return Conflict(
-        f"That {decision.subject} was edited while it waited. Read it as it now stands, on its "
-        f"card, and approve that: {decision.id}, revision {decision.revision}."
+        f"That {decision.subject} was edited while it waited. Read this revision of it, on its "
+        "card, and approve that."
     )
 
 
@@ -299,7 +299,7 @@ def _too_late(state: State, decision: Decision) -> Conflict:
         message += f" {decision.reason}"
     latest = decisions(state, decision.subject)[-1]
     if latest.status == "pending":
-        message += f" The new one is {latest.id}: {latest.gist}"
+        message += f" A new one is waiting: {latest.gist}"
     return Conflict(message)
 
 

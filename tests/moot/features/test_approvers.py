@@ -80,7 +80,7 @@ def test_an_edit_voids_the_others_who_must_then_approve_what_it_says():
     assert standing(table) == ("pending", ["bo"])
 
     for unread in ({}, {"revision": 0}):
-        with pytest.raises(Conflict, match=r"edited while it waited.*revision 1"):
+        with pytest.raises(Conflict, match=r"edited while it waited. Read this revision"):
             do(table, "al", "approve", decision="d1", **unread)
     do(table, "al", "approve", decision="d1", revision=1)
 

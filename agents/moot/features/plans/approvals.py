@@ -106,7 +106,7 @@ def at_rest(state: State) -> Hold:
     if impasse := state.get(Record).impasse:
         return Hold("waiting", "impasse", f"{impasse.reason} {impasse.remedy}")
     if cards := pending(state):
-        return Hold("waiting", "decision", f"The {cards[0].subject} is waiting for your decision.")
+        return Hold("waiting", "decision", f"The {cards[0].subject} is waiting for a decision.")
     return Hold("finished")
 
 
@@ -122,7 +122,7 @@ class PlanProposed(Event):
         kept = record.proposals[:-1] if same else record.proposals
         cause = record.outdated
         if last and last.terms == self.version.terms and decision and decision.status == "rejected":
-            cause = "The seats heard your reason, and propose the same plan. Try editing it."
+            cause = "The seats heard the reason, and propose the same plan. Try editing it."
         proposal = Proposal(self.version, decision.id if same and decision else None, cause)
         return state.put(Record((*kept, proposal), record.approved, record.policy))
 
@@ -150,7 +150,7 @@ class PolicySet(Event):
 
     def action(self, state: State) -> Action:
         what = self.policy if isinstance(self.policy, str) else f"changes above {self.policy}"
-        return Action(f"chose to approve {what}")
+        return Action(f"asked for approval of {what}")
 
 
 class ApprovalsDisowned(Event):
@@ -208,7 +208,7 @@ def _put_to_the_person(state: State, version: Version) -> list[Event]:
         return [opened]
     if not old or isinstance(limit, str) or not _is_small(state, old, version, limit):
         return [opened]
-    rule = f"You chose not to be asked about changes of up to {version.money(limit)}."
+    rule = f"Changes of up to {version.money(limit)} need no approval here."
     return [opened, DecisionCovered(decision=opened.decision, rule=rule)]
 
 

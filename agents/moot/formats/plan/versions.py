@@ -36,7 +36,7 @@ def items(problem: Problem, schedule: Schedule, credits: Mapping[str, Credit]) -
             total=(task and task.cost) or ZERO,
             place=" → ".join(stops),
             who=slot.who,
-            source="Confirmed by you" if task else "",
+            source="Confirmed by hand" if task else "",
             credit=credits.get(name, Credit()),
             bookable=bool(task and task.book),
             booked_for=slot.start.isoformat(),

@@ -76,7 +76,7 @@ def offers_added(reading: Reading, source: Source) -> list[Event]:
 
 
 def given(sheet: Sheet | None, now: datetime) -> Source:
-    return Source(kind="given", label=(sheet and sheet.name) or "Entered by you", seen=now)
+    return Source(kind="given", label=(sheet and sheet.name) or "Entered by hand", seen=now)
 
 
 def _stocked(state: State, reading: Reading, sheet: Sheet | None, now: datetime) -> list[Event]:

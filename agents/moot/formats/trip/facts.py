@@ -18,6 +18,7 @@ from moot.formats.trip.request import Request
 from moot.formats.trip.stock import Source, Stock
 
 _TOPIC: dict[str, Topic] = {"transport": "journey", "stay": "stay"}
+_MARKED = {"struck": "struck out {}", "pinned": "pinned {}", "released": "left {} to the seats"}
 
 
 def in_plan(state: State, offers: Iterable[str]) -> list[str]:
@@ -52,7 +53,7 @@ class TripDescribed(Event):
         if old and (old.to, old.start, old.end) != (new.to, new.start, new.end):
             desk = replace(desk, picks={}, wishes={}, nights=(), sourced=False)
         state = state.put(desk).put(replace(stock, request=new, sample=stock.sample or self.sample))
-        return unsettle(outdate(state, "You changed the trip."), "rethink")
+        return unsettle(outdate(state, "The trip was changed."), "rethink")
 
     def action(self, state: State) -> Action:
         return Action("set out the trip", text=self.request.in_words())
@@ -67,7 +68,7 @@ class CapSet(Event):
         old, request = stock.trip.cap, stock.trip.model_copy(update={"cap": self.cap})
         state = state.put(replace(stock, request=request))
         if state.get(Record).impasse:
-            settled = (*desk.settled, "No plan fitted. Settled by you, with a new cap.")
+            settled = (*desk.settled, "No plan fitted. Settled by the moderator, with a new cap.")
             state = state.put(replace(desk, settled=settled))
         if plan and self.cap is not None and plan.total > self.cap:
             state = outdate(state, f"The cap is now {request.money(self.cap)}.")
@@ -112,15 +113,16 @@ class OfferChanged(Event):
     available: bool | None = None
     delay: int | None = None  # minutes, from its first time
     back: bool = False  # the delay is of a return ticket's way home
-    source: str = "Reported by you"
+    source: str = "Reported by hand"
 
     def apply(self, state: State, at: dt.datetime) -> State:
         stock, key = state.get(Stock), self.offer
         if self.price is not None:
             offer = stock.offers[key].model_copy(update={"price": self.price, "quoted": None})
-            source = Source(kind="corrected", label=self.source, seen=at)
-            if stock.sample:
-                source = stock.sources[key].model_copy(update={"seen": at})
+            # A sample stays unconfirmed at any price, so that no webhook is ever sent it.
+            source = Source(
+                kind="sample" if stock.sample else "corrected", label=self.source, seen=at
+            )
             offers, sources = {**stock.offers, key: offer}, {**stock.sources, key: source}
             stock = stock.amended(offers=offers, sources=sources)
         if self.available is not None:
@@ -193,12 +195,11 @@ class OfferMarked(Event):
         pinned = stock.pinned | this if self.mark == "pinned" else stock.pinned - this
         state = state.put(stock.amended(struck=struck, pinned=pinned))
         if self.mark == "struck":
-            return _touch(state, this, f"You struck out {stock.offers[self.offer].name}.")
+            return _touch(state, this, f"{stock.offers[self.offer].name} was struck out.")
         wanted = (self.mark == "pinned" or self.offer in booked(state)) and not in_plan(state, this)
         if wanted and self.mark == "released":
-            state = outdate(state, f"You restored {stock.offers[self.offer].name}.")
+            state = outdate(state, f"{stock.offers[self.offer].name} was restored.")
         return _touch(state, [], "", "repair" if wanted else "")
 
     def action(self, state: State) -> Action:
-        verb = "struck out" if self.mark == "struck" else self.mark
-        return Action(f"{verb} {state.get(Stock).offers[self.offer].name}")
+        return Action(_MARKED[self.mark].format(state.get(Stock).offers[self.offer].name))

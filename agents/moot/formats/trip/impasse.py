@@ -37,13 +37,13 @@ def explain(market: Market) -> PlanImpossible:
 def _or_relent(market: Market) -> str:
     stock, booked = market.stock, market.fixed - market.stock.pinned
     ways = [
-        (", or unpin what you pinned", stock.pinned and replace(stock, pinned=frozenset()), booked),
+        (", or unpin what is pinned", stock.pinned and replace(stock, pinned=frozenset()), booked),
         (
-            ", or restore what you struck",
+            ", or restore what was struck out",
             stock.struck and replace(stock, struck=frozenset()),
             booked,
         ),
-        (", or strike something that is booked", booked and stock, frozenset[str]()),
+        (", or strike out something that is booked", booked and stock, frozenset[str]()),
     ]
     for words, eased, kept in ways:
         if (

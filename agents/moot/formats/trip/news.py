@@ -119,7 +119,7 @@ class ChangeSuggested(Event):
 def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
     stock, seat, held = state.get(Stock), asked.cue.seat, booked(state)
     offers = {number: key for number, (key,) in enumerate(asked.menus[0].options, 1)}
-    source = f"Rechecked by {seat}" if asked.cue.search else "From a message that you pasted"
+    source = f"Rechecked by {seat}" if asked.cue.search else "From a pasted message"
     changes, text = {}, turn.text if turn else ""
     unread = len(re.findall(r"^\W{0,40}+\d{1,3}\s*:", text, re.M))
     for number, amount, cancelled, delay, hours in _NEWS.findall(text):

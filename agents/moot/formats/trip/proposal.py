@@ -26,7 +26,7 @@ def propose(state: State, market: Market) -> list[Event]:
             names = ", ".join(stock.offers[offer].name for offer in late)
             events.append(OffersPicked(slot=key, pick=tuple(o for o in pick if o in spans)))
             events.append(Broadcast(seat=coordinator(state), summary=f"found no time for {names}"))
-    pinned = dict.fromkeys(stock.pinned, Credit(by="You", why="You pinned it."))
+    pinned = dict.fromkeys(stock.pinned, Credit(by="The moderator", why="It was pinned."))
     plan = items(market, desk.picks, spans, {**pinned, **desk.credits})
     missing = sorted(stock.offers[key].name for key in stock.pinned - {i.offer for i in plan})
     fees = bookings.fees(state, bookings.dropped_by(state, plan))

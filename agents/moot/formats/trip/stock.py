@@ -63,7 +63,7 @@ class Stock:
     def ruled_out(self) -> dict[str, str]:
         """Why, by offer."""
         displaced = dict.fromkeys(self._displaced(), "is an estimate, where there are real offers")
-        struck = dict.fromkeys(self.struck, "was struck out by you")
+        struck = dict.fromkeys(self.struck, "was struck out")
         gone = dict.fromkeys(self.gone, "is no longer available")
         return self.unsuitable | displaced | struck | gone
 

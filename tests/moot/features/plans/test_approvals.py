@@ -15,7 +15,7 @@ def statuses(table):
 def test_approving_a_stale_card_is_refused_and_names_the_new_one():
     table = trip().play()
     table.do("report_change", offer="inn", price=90)
-    with pytest.raises(Conflict, match=r"Inn rose from €80 to €90\. The new one is d2: .*€760"):
+    with pytest.raises(Conflict, match=r"Inn rose from €80 to €90\. A new one is waiting: .*€760"):
         table.do("approve", decision="d1")
 
 

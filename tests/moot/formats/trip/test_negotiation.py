@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from moot.core.errors import Conflict, Invalid
-from tests.support.trips import OFFERS, approve, example, items, pending, told, trip
+from tests.support.trips import OFFERS, REQUEST, approve, example, items, pending, told, trip
 
 
 def test_the_lisbon_story():
@@ -200,3 +202,23 @@ def test_a_bad_request_is_refused_with_its_cause(changes, message):
 def test_samples_and_real_offers_never_mix():
     with pytest.raises(Conflict, match="sample offers"):
         example("lisbon").do("add_offers", offers=OFFERS)
+
+
+def test_a_sample_at_a_reported_price_says_so_and_is_still_not_for_booking():
+    table = approve(example("lisbon"))
+    table.do("report_change", offer="flights", price=430)
+    flights = items(table.play())["flights"]
+
+    assert (flights["source"], flights["confirmed"]) == ("Reported by hand", False)
+
+
+def test_the_record_calls_nobody_you_since_others_read_it():
+    table = approve(trip(spec={"approval": 50}))
+    table.do("strike", offer="zoo")
+    table.play().do("swap", offer="inn", to="grand")
+    approve(table).do("report_change", offer="out", price=101)
+    table.play().do("describe_trip", trip=REQUEST | {"travellers": 3})
+    shown = f"{table.play().described} {told(table)}"
+
+    assert "Zoo was struck out." in shown
+    assert not re.search(r"\byour?\b", shown, re.I)
