@@ -6,12 +6,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from moot.tables.dates import plain_date
+
 DAY = 24 * 60
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-)
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d)(?::\d\d(?:\.\d+)?)?)? ?(?:([ap])\.?m\.?)?")
 _DATE = re.compile(
@@ -42,26 +39,10 @@ def _minute_of_day(text: str) -> int | None:
 
 
 def _date(text: str) -> date:
-    first, second, third = re.split(r"[-/. ]", text)
-    if first.isalpha() or second.isalpha():
-        word, number = (first, second) if first.isalpha() else (second, first)
-        months = [n for n, name in enumerate(MONTHS, 1) if name.startswith(word) and word[2:]]
-        year, month, day = int(third), months[0] if months else 0, int(number)
-    elif len(first) == 4:
-        year, month, day = int(first), int(second), int(third)
-    else:
-        year, (month, day) = int(third), sorted((int(first), int(second)))
-        if 0 < month < day <= 12:
-            raise ValueError(
-                f"“{text}” can be read two ways. "
-                f"Write {year}-{month:02}-{day:02} or {year}-{day:02}-{month:02}"
-            )
-    if not 1970 <= year <= 2200:
-        raise ValueError("the year should be from 1970 to 2200")
     try:
-        return date(year, month, day)
-    except ValueError:
-        raise ValueError(f"there is no such date as “{text}”") from None
+        return plain_date(text, None)
+    except ValueError as error:
+        raise ValueError(f"“{text}” {error}") from None
 
 
 def moment(value: object, day: date | None = None, *, end: bool = False) -> datetime:
@@ -79,7 +60,10 @@ def moment(value: object, day: date | None = None, *, end: bool = False) -> date
         raise ValueError("should be a time or a date, such as 18:00, 6pm or 2027-06-05 18:00")
     if day is None:
         raise ValueError("give the date too, such as 2027-06-05 09:00")
-    return datetime.combine(day, time()) + timedelta(minutes=minute)
+    when = datetime.combine(day, time()) + timedelta(minutes=minute)
+    if not 1970 <= when.year < 2200:  # Of the result, which is stored and must be read again.
+        raise ValueError("the year should be from 1970 to 2199")
+    return when
 
 
 def _amounts(text: str) -> list[float]:
@@ -126,9 +110,8 @@ def show_time(when: datetime, start: datetime) -> str:
     """The time alone on the plan's first day, and with its date on any other."""
     if when.date() == start.date():
         return f"{when:%H:%M}"
-    month = MONTHS[when.month - 1][:3].title()
     year = "" if when.year == start.year else f" {when.year}"
-    return f"{WEEKDAYS[when.weekday()]} {when.day} {month}{year} {when:%H:%M}"
+    return f"{when:%a} {when.day} {when:%b}{year} {when:%H:%M}"
 
 
 def show_minutes(minutes: int) -> str:
