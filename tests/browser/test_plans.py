@@ -122,10 +122,26 @@ def test_the_tools_change_the_plan(watch, provider):
     button(card(page).filter(has_text="no longer available"), "Approve").click()
     expect(item(page, "late")).to_be_visible()
 
+    button(page, "Offers").click()
+    button(page.locator("#dialog form", has_text="no longer available"), "Restore").click()
+    expect(page.get_by_text("Early flight is available again")).to_be_attached()
+
     button(card(page), "Ask").click()
     fill_in(page, "Ask", text="Why so late?")
     expect(page.get_by_text("Answered by Coordinator")).to_be_visible()
     assert "Why so late?" in provider.calls[-1].text
+
+
+def test_a_sight_that_the_seat_left_out_can_be_added(watch, provider):
+    page = watch(format="trip", trip=REQUEST | {"offers": OFFERS[4:]})
+    provider.call("Sights").finish("Choice: 1")
+    provider.answer_all()
+    expect(page.locator("#d1")).to_be_visible()
+    show_plan(page)
+    button(page, "Add to the plan").click()
+    expect(page.locator("#dialog option")).to_have_text(["Fort (rated 4.5): €30"])
+    fill_in(page, "Add it")
+    expect(item(page, "fort")).to_be_visible()
 
 
 def test_a_plan_is_repaired_after_a_road_closes(page, provider):

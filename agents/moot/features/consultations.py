@@ -1,6 +1,6 @@
 """A question that code puts to a seat, and whose answer code reads."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
@@ -10,7 +10,7 @@ from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
 from moot.core.prompts import quoted
-from moot.core.state import Action, Cue, State, Turn
+from moot.core.state import Action, Blanks, Cue, State, Turn
 from moot.core.turns import TurnStopped, awaited
 from moot.core.values import Frozen
 
@@ -34,8 +34,10 @@ class SeatConsulted(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         state.seat(self.cue.seat)
-        agenda = state.get(Agenda)
-        return state.put(Agenda({**agenda.asked, state.seq: self}, (*agenda.open, state.seq)))
+        questions = state.get(Questions)
+        return state.put(
+            Questions({**questions.asked, state.seq: self}, (*questions.open, state.seq))
+        )
 
 
 class ConsultationClosed(Event):
@@ -43,10 +45,10 @@ class ConsultationClosed(Event):
     consultation: int
 
     def apply(self, state: State, at: datetime) -> State:
-        agenda = state.get(Agenda)
-        still = tuple(seq for seq in agenda.open if seq != self.consultation)
+        questions = state.get(Questions)
+        still = tuple(seq for seq in questions.open if seq != self.consultation)
         owed = tuple(cue for cue in state.owed if cue.cause != self.consultation)
-        return replace(state, owed=owed).put(replace(agenda, open=still))
+        return replace(state, owed=owed).put(replace(questions, open=still))
 
 
 class Broadcast(Event):
@@ -65,9 +67,34 @@ class Broadcast(Event):
 
 
 @dataclass(frozen=True)
-class Agenda:
+class Questions:
     asked: Mapping[int, SeatConsulted] = field(default_factory=dict)  # by seq
     open: tuple[int, ...] = ()
+
+
+def consult(
+    state: State,
+    seat: str,
+    kind: str,
+    task: str,
+    menus: Iterable[Menu] = (),
+    *,
+    words: int | None = None,
+    pattern: str | None = None,
+    blanks: Blanks | None = None,
+    search: bool = False,
+) -> SeatConsulted:
+    cue = Cue(
+        seat=seat,
+        round=state.round,
+        kind=kind,
+        task=task,
+        words=words,
+        pattern=pattern,
+        blanks=blanks if state.profiles[state.seat(seat).model].small else None,
+        search=search,
+    )
+    return SeatConsulted(cue=cue, menus=tuple(menus))
 
 
 Reader = Callable[[State, SeatConsulted, Turn | None], list[Event]]
@@ -75,13 +102,13 @@ Reader = Callable[[State, SeatConsulted, Turn | None], list[Event]]
 
 def consulted(state: State, read: Reader) -> Move | None:
     """Put every open question at once, and `read` each answer. A turn that failed reads as None."""
-    agenda, busy = state.get(Agenda), {turn.seat for turn in state.under_way}
-    if not agenda.open:
+    questions, busy = state.get(Questions), {turn.seat for turn in state.under_way}
+    if not questions.open:
         return None
     turns = state.turns.values()
     answers = {t.cue.cause: t for t in turns if t.status != "retracted" and not t.cue.continues}
-    for seq in agenda.open:
-        asked, turn = agenda.asked[seq], answers.get(seq)
+    for seq in questions.open:
+        asked, turn = questions.asked[seq], answers.get(seq)
         if not turn and not state.seat(asked.cue.seat).muted:
             if asked.cue.seat not in busy:
                 return asked.cue.model_copy(update={"cause": seq})
@@ -92,8 +119,8 @@ def consulted(state: State, read: Reader) -> Move | None:
 
 
 def unless_under_way(state: State, events: list[Event]) -> list[Event]:
-    agenda = state.get(Agenda)
-    under_way = {agenda.asked[seq].cue.kind for seq in agenda.open}
+    questions = state.get(Questions)
+    under_way = {questions.asked[seq].cue.kind for seq in questions.open}
     if any(isinstance(e, SeatConsulted) and e.cue.kind in under_way for e in events):
         raise Conflict("The seats are doing that already.")
     return events
@@ -101,18 +128,18 @@ def unless_under_way(state: State, events: list[Event]) -> list[Event]:
 
 def called_off(state: State, *kinds: str) -> list[Event]:
     """End the open questions of these kinds, whose facts have changed."""
-    agenda = state.get(Agenda)
-    stale = [seq for seq in agenda.open if agenda.asked[seq].cue.kind in kinds]
+    questions = state.get(Questions)
+    stale = [seq for seq in questions.open if questions.asked[seq].cue.kind in kinds]
     stopped = (TurnStopped(turn=turn.id) for turn in state.under_way if turn.cue.cause in stale)
     return [*stopped, *(ConsultationClosed(consultation=seq) for seq in stale)]
 
 
 def reopened(state: State, turn: Turn) -> State:
     """For a redo, so that the new answer is read too."""
-    agenda, seq = state.get(Agenda), turn.cue.cause or 0
-    if seq not in agenda.asked or seq in agenda.open:
+    questions, seq = state.get(Questions), turn.cue.cause or 0
+    if seq not in questions.asked or seq in questions.open:
         return state
-    return state.put(replace(agenda, open=(*agenda.open, seq)))
+    return state.put(replace(questions, open=(*questions.open, seq)))
 
 
 def without_redo(state: State, turn: Turn) -> State:
@@ -121,8 +148,8 @@ def without_redo(state: State, turn: Turn) -> State:
 
 
 def is_settled(state: State, turn: Turn) -> bool:
-    agenda = state.get(Agenda)
-    return turn.cue.cause in agenda.asked and turn.cue.cause not in agenda.open
+    questions = state.get(Questions)
+    return turn.cue.cause in questions.asked and turn.cue.cause not in questions.open
 
 
 class Consultations(Feature):

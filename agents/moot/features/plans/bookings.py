@@ -286,9 +286,9 @@ def _reason_to_undo(state: State, booking: Booking) -> str | None:
     ledger, item = bookings(state), booking.item
     if not booking.live or (booking.status == "open" and booking.sent):
         return None
-    last_failure = {b.item.key: b for b in ledger}
+    newest = {b.item.key: b for b in ledger}
     for need in item.needs:
-        if (other := last_failure.get(need)) and other.status == "failed":
+        if (other := newest.get(need)) and other.status == "failed":
             return f"It depended on {other.item.name}."
     version = approved(state) if booking.status == "booked" else latest(state)
     if version and item.purchase not in {other.purchase for other in version.items}:

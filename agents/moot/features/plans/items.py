@@ -11,6 +11,7 @@ from moot.core.money import ZERO, show
 from moot.core.values import Frozen, Link
 
 SOLVER = "Solver"
+BACK = ":back"  # ends the key of a return ticket's way home
 
 
 def day_name(day: date) -> str:

@@ -10,7 +10,7 @@ from moot.core.state import State
 from moot.features.decisions import Decision, decisions
 from moot.features.plans.approvals import PLAN, Record, baseline, latest, ruling, version_of
 from moot.features.plans.bookings import Booking, bookings, dropped_by
-from moot.features.plans.items import Difference, Item, Version, differences
+from moot.features.plans.items import BACK, Difference, Item, Version, differences
 from moot.features.provenance import ANSWER, approvals
 
 _CHECKER = "Moot’s checker"
@@ -51,7 +51,7 @@ def entries(state: State) -> list[Entry]:
     live = {booking.item.purchase: booking for booking in bookings(state) if booking.live}
     found = []
     for item in version.items if version else ():
-        key = item.key.removesuffix(":back") if item.follows else item.key
+        key = item.key.removesuffix(BACK) if item.follows else item.key
         approval = None if key in record.touched else agreed.get(item.terms)
         booking = live.get(item.purchase)
         if item.follows:

@@ -6,9 +6,9 @@ from typing import Any
 
 from moot.core.drafts import AGAIN
 from moot.core.errors import Invalid
-from moot.core.state import Cue, State
+from moot.core.state import State
 from moot.core.values import Input
-from moot.features.consultations import SeatConsulted
+from moot.features.consultations import SeatConsulted, consult
 from moot.scheduling.problem import LIMITS, Closure, Person, Problem, Road, Task
 
 DRAFT = "draft"
@@ -46,8 +46,7 @@ def ask_for_tasks(state: State, seat: str, problem: Problem | None) -> SeatConsu
     if not problem and len(state.spec.question) < 1000:
         task += f"\n\n{AGAIN} {state.spec.question}"
     pattern = rf"\{{{'' if problem else _START}{_TASKS}\}}"
-    cue = Cue(seat=seat, round=state.round, kind=DRAFT, task=task, pattern=pattern, words=600)
-    return SeatConsulted(cue=cue)
+    return consult(state, seat, DRAFT, task, words=600, pattern=pattern)
 
 
 def read_changes(text: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from moot.core.feature import Format, Move
 from moot.core.log import Event
 from moot.core.session import RoundStarted
 from moot.core.spec import SeatSpec
-from moot.core.state import Cue, Hold, State, Turn
+from moot.core.state import Hold, State, Turn
 from moot.core.turns import TurnRetracted, awaited
 from moot.features.consultations import (
     Broadcast,
@@ -18,6 +18,7 @@ from moot.features.consultations import (
     Menu,
     SeatConsulted,
     called_off,
+    consult,
     consulted,
     is_settled,
     without_redo,
@@ -122,9 +123,7 @@ class Plan(Format):
                 return at_stage(state, "draft")
             case PlanProposed() | PlanImpossible():
                 return at_stage(state, "rest", solved=state.round)
-            case (
-                bookings.BookingMoved(status="failed") | bookings.BookingMoved(status="cancelling")
-            ):
+            case bookings.BookingMoved(status="failed" | "cancelling"):
                 return at_stage(state, "due") if state.get(Brief).stage == "rest" else state
             case TurnRetracted() if is_settled(state, turn := state.turns[event.turn]):
                 drafted = turn.cue.kind == drafting.DRAFT or not state.get(Brief).problem
@@ -164,9 +163,8 @@ def _choose(state: State, brief: Brief, planner: str) -> Event:
     menu = Menu(slot=CHOICE, options=tuple((option.label,) for option in brief.options))
     labels = [versions.label(option) for option in brief.options]
     task = menus.wording([menu], ["Each of these schedules is valid"], [labels])
-    pattern = menus.pattern([menu])
-    cue = Cue(seat=planner, round=state.round, kind=CHOICE, task=task, pattern=pattern, words=80)
-    return SeatConsulted(cue=cue, menus=(menu,))
+    pattern, blanks = menus.pattern([menu]), menus.blanks([menu])
+    return consult(state, planner, CHOICE, task, [menu], words=80, pattern=pattern, blanks=blanks)
 
 
 def _version(state: State, brief: Brief, by: str) -> Version:
@@ -195,7 +193,7 @@ def _criticise(state: State, brief: Brief, critic: str) -> Event:
         "This schedule meets every stated constraint:\n" + "\n".join(lines) + "\n\n"
         "Name the one place where it is most likely to go wrong, and what would guard against it."
     )
-    return SeatConsulted(cue=Cue(seat=critic, round=state.round, kind=RISK, task=task, words=60))
+    return consult(state, critic, RISK, task, words=60)
 
 
 def _propose(state: State, brief: Brief, planner: str, critic: str) -> Event:
@@ -206,11 +204,11 @@ def _propose(state: State, brief: Brief, planner: str, critic: str) -> Event:
     if version.cap is not None and version.spare < 0:
         reason = f"With {version.money(version.fees)} in cancellation fees, it passes the cap."
         return PlanImpossible(reason=reason, remedy=f"Raise it by {version.money(-version.spare)}.")
-    failed = {b.item.key: b for b in bookings.bookings(state)}.values()
+    newest = {b.item.key: b for b in bookings.bookings(state)}.values()
     notes = {
         "dissent": (f"{critic}: {brief.risk}",) * bool(brief.risk),
         "caveats": tuple(
-            f"{b.item.name} could not be booked." for b in failed if b.status == "failed"
+            f"{b.item.name} could not be booked." for b in newest if b.status == "failed"
         ),
     }
     return PlanProposed(version=version.model_copy(update=notes))

@@ -13,6 +13,7 @@ from moot.core.state import State
 from moot.core.values import NUMERIC, Line, Text, suggest
 from moot.features.consultations import unless_under_way
 from moot.features.plans.approvals import latest
+from moot.features.plans.items import BACK
 from moot.formats.trip import news, sourcing
 from moot.formats.trip.columns import OFFERS
 from moot.formats.trip.desk import booked, local_now, market_of
@@ -185,8 +186,8 @@ class ReportChange(_TripCommand):
         known = price == offer.price and stock.sources[offer.id].kind not in ("estimate", "search")
         price = None if known else price
         available = None if self.available == (offer.id not in stock.gone) else self.available
-        key = self.offer if self.offer == f"{offer.id}:back" else offer.id
-        leg = offer.id + ":back" * on_the_way_home(state, key)
+        key = self.offer if self.offer == offer.id + BACK else offer.id
+        leg = offer.id + BACK * on_the_way_home(state, key)
         late = stock.delays[leg].total_seconds() / 60 if leg in stock.delays else 0
         delay = None if self.delay == late else self.delay
         if (price, available, delay) == (None, None, None):

@@ -11,6 +11,7 @@ from moot.core.state import Action, State
 from moot.core.words import counted
 from moot.features.plans.approvals import Record, approved, latest, outdate
 from moot.features.plans.bookings import bookings
+from moot.features.plans.items import BACK
 from moot.formats.trip.desk import Desk, Mode, booked, local_now, specialist, unsettle
 from moot.formats.trip.market import Topic
 from moot.formats.trip.offers import Offer
@@ -132,7 +133,7 @@ class OfferChanged(Event):
             state = state.put(replace(state.get(Desk), lost=frozenset(b.id for b in made)))
         if self.delay is not None:
             stock = stock.amended(
-                delays={**stock.delays, key + ":back" * self.back: dt.timedelta(minutes=self.delay)}
+                delays={**stock.delays, key + BACK * self.back: dt.timedelta(minutes=self.delay)}
             )
         return _touch(state.put(stock), [key], self.news)
 
@@ -143,7 +144,7 @@ class OfferChanged(Event):
 
 
 def offer_of(stock: Stock, key: str) -> str:
-    return key if key in stock.offers else key.removesuffix(":back")
+    return key if key in stock.offers else key.removesuffix(BACK)
 
 
 def on_the_way_home(state: State, key: str) -> bool:
@@ -158,7 +159,7 @@ def on_the_way_home(state: State, key: str) -> bool:
 def change_to(
     state: State, key: str, price: Decimal | None, available: bool | None, delay: int | None
 ) -> OfferChanged:
-    """`key` is an offer, or with `:back` the way home of a return ticket."""
+    """`key` is an offer, or with `BACK` the way home of a return ticket."""
     stock, back = state.get(Stock), on_the_way_home(state, key)
     key = offer_of(stock, key)
     offer, money, news = stock.offers[key], stock.trip.money, []
@@ -175,12 +176,7 @@ def change_to(
         )
     told = f"{offer.name} {' and '.join(news)}."
     return OfferChanged(
-        offer=key,
-        news=told,
-        price=price,
-        available=available,
-        delay=delay,
-        back=back,
+        offer=key, news=told, price=price, available=available, delay=delay, back=back
     )
 
 

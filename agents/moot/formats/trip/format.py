@@ -109,6 +109,7 @@ class Trip(Format):
             "item": "item",
             "dialog:details": "details",
             "dialog:cap": "cap",
+            "dialog:add": "add",
             "dialog:offers": "offers",
             "dialog:message": "message",
         }.items()

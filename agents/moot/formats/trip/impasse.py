@@ -8,6 +8,7 @@ from moot.features.plans.approvals import PlanImpossible
 from moot.features.plans.items import day_name
 from moot.formats.trip.items import unplaced
 from moot.formats.trip.market import Market, Slot
+from moot.formats.trip.stock import Stock
 
 _REASONS_LISTED = 3
 
@@ -20,7 +21,7 @@ def explain(market: Market) -> PlanImpossible:
     assert floor is not None
     assert request.cap is not None
     parts = [
-        f"{market.slots[key].title.lower()[0] + market.slots[key].title[1:]} {request.money(cost)}"
+        f"{market.slots[key].name} {request.money(cost)}"
         for key, pick in market.cheapest.items()
         if (cost := market.cost(market.slots[key], pick or ()))
     ]
@@ -36,21 +37,16 @@ def explain(market: Market) -> PlanImpossible:
 
 def _or_relent(market: Market) -> str:
     stock, booked = market.stock, market.fixed - market.stock.pinned
-    ways = [
-        (", or unpin what is pinned", stock.pinned and replace(stock, pinned=frozenset()), booked),
-        (
-            ", or restore what was struck out",
-            stock.struck and replace(stock, struck=frozenset()),
-            booked,
-        ),
-        (", or strike out something that is booked", booked and stock, frozenset[str]()),
-    ]
-    for words, eased, kept in ways:
-        if (
-            isinstance(eased, type(stock))
-            and Market(eased, market.nights, kept, market.fees).feasible
-        ):
-            return words
+
+    def helps(eased: Stock, kept: frozenset[str] = booked) -> bool:
+        return Market(eased, market.nights, kept, market.fees).feasible
+
+    if stock.pinned and helps(replace(stock, pinned=frozenset())):
+        return ", or unpin what is pinned"
+    if stock.struck and helps(replace(stock, struck=frozenset())):
+        return ", or restore what was struck out"
+    if booked and helps(stock, frozenset()):
+        return ", or strike out something that is booked"
     return ""
 
 
@@ -75,7 +71,7 @@ def _nothing_fits(market: Market, slot: Slot) -> PlanImpossible:
         reason = f"There is no offer of a {what}. {unplaced(market) if market.unplaced else ''}"
         return PlanImpossible(reason=reason.strip(), remedy="Add one.")
     counts = Counter(refused.values()).most_common(_REASONS_LISTED)
-    whys = "; ".join(f"{why} ({count} offer{'s' * (count > 1)})" for why, count in counts)
+    whys = "; ".join(f"{why} ({counted(count, 'offer')})" for why, count in counts)
     open_to_change = [offers[key] for key in refused if key not in market.stock.gone]
     remedy = "Add an offer."
     if open_to_change:

@@ -7,7 +7,7 @@ from urllib.parse import quote_plus
 
 from moot.core.money import ZERO
 from moot.core.words import counted
-from moot.features.plans.items import Credit, Item, day_name
+from moot.features.plans.items import BACK, Credit, Item, day_name
 from moot.formats.trip.days import rides
 from moot.formats.trip.market import Market, Pick, Picks, Slot, quantities
 from moot.formats.trip.offers import Offer
@@ -34,14 +34,14 @@ def items(
             dates = " ".join(str(covered.date) for covered in market.legs_of(offer))
             changes["booked_for"] = f"{dates} {market.request.travellers}"
             if leg != market.legs_of(offer)[0]:
-                changes |= {"key": f"{offer.id}:back", "follows": True, "bookable": False}
+                changes |= {"key": offer.id + BACK, "follows": True, "bookable": False}
                 changes |= {"total": ZERO, "sum": "", "reservation": False}
             found.append(item.model_copy(update=changes))
     for key, pick in picks.items():
         slot = market.slots[key]
         inward = journey[market.stops.index(slot.stop)]
-        ends_ = (dt.datetime.combine(day, dt.time()) for day in slot.stop[1:])
-        whole_stop = Span(next(ends_), next(ends_), timed=False)
+        arrive, leave = (dt.datetime.combine(day, dt.time()) for day in slot.stop[1:])
+        whole_stop = Span(arrive, leave, timed=False)
         for offer in (market.stock.offers[offer] for offer in pick if slot.topic != "journey"):
             if not slot.many or offer.id in spans:
                 item = _item(market, offer, slot, spans.get(offer.id, whole_stop), credits)

@@ -41,10 +41,14 @@ class Slot:
         return self.topic in ("journey", "stay")
 
     @property
+    def name(self) -> str:
+        names = {"local": "getting around", "stay": "the stay", "food": "daily food"}
+        name = names.get(self.topic, self.topic)
+        return "the journey" if self.topic == "journey" else f"{name} in {self.stop.city}"
+
+    @property
     def title(self) -> str:
-        names = {"local": "Getting around", "stay": "The stay", "food": "Daily food"}
-        name = names.get(self.topic, self.topic.capitalize())
-        return "The journey" if self.topic == "journey" else f"{name} in {self.stop.city}"
+        return self.name[0].upper() + self.name[1:]
 
 
 def quantities(request: Request, offer: Offer, nights: int) -> list[tuple[int, str]]:
@@ -73,16 +77,16 @@ class Market:
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
-        sorted_: dict[tuple[Topic, int], list[Offer]] = {}
+        placed: dict[tuple[Topic, int], list[Offer]] = {}
         for offer in self.stock.offers.values():
             if place := self._place(offer):
-                sorted_.setdefault(place, []).append(offer)
+                placed.setdefault(place, []).append(offer)
         topics: list[Topic] = ["journey", "local", "stay", "food", "sights", "meals"]
         slots = [
-            self._slot(topic, number, sorted_.get((topic, number), []))
+            self._slot(topic, number, placed.get((topic, number), []))
             for topic in topics
             for number in range(len(self.stops))
-            if topic == "stay" or (topic, number) in sorted_
+            if topic == "stay" or (topic, number) in placed
         ]
         return {slot.key: slot for slot in slots}
 

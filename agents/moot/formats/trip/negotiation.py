@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from moot.blocks import menus as numbered
 from moot.core.log import Event
-from moot.core.state import Cue, State, Turn
-from moot.features.consultations import Broadcast, Menu, SeatConsulted
+from moot.core.state import Blanks, State, Turn
+from moot.core.words import listed
+from moot.features.consultations import Broadcast, Menu, SeatConsulted, consult
 from moot.features.decisions import DecisionOpened, next_decision_id
 from moot.features.plans.approvals import Record
 from moot.features.plans.items import SOLVER, Credit, day_name
@@ -31,6 +32,7 @@ CHOICE, SAVING, RULING, DAYS = KINDS = ("choice", "saving", "ruling", "days")
 _SAVINGS_OFFERED = 4
 _WORTH_MORE_CHANGES = 0.1  # half a star
 _WORDS = 80
+_WORDS_A_PICK = 3
 _DAY = re.compile(r"^\W{0,40}+day (\d{1,2})\b[^:\n]*:(.*)", re.I | re.M)
 
 
@@ -40,9 +42,9 @@ def _ask(
     market = market_of(state)
     titles = ["Ways to save" if kind == RULING else market.slots[m.slot].title for m in menus]
     task = "\n\n".join([market.request.in_words(), lead, numbered.wording(menus, titles, labels)])
-    form = numbered.pattern(menus)
-    cue = Cue(seat=seat, round=state.round, kind=kind, task=task, pattern=form, words=_WORDS)
-    return SeatConsulted(cue=cue, menus=tuple(menus))
+    pattern, blanks = numbered.pattern(menus), numbered.blanks(menus)
+    words = _WORDS + _WORDS_A_PICK * sum(menu.take - 1 for menu in menus)
+    return consult(state, seat, kind, task, menus, words=words, pattern=pattern, blanks=blanks)
 
 
 def _change(market: Market, key: str, old: Pick, new: Pick, *, brief: bool = False) -> str:
@@ -97,17 +99,17 @@ def _picked(
     filler = Credit(why="It fills a place that the seat left open.")
     credits = {key: credits.get(key, filler) for key in new if key not in market.fixed}
     events: list[Event] = [OffersPicked(slot=slot.key, pick=pick, credits=credits)]
-    seat, title = specialist(state, slot.topic), slot.title[0].lower() + slot.title[1:]
+    seat = specialist(state, slot.topic)
     gone = [market.stock.offers[key].name for key in before or () if key not in pick]
     if new or gone:
         verb = "took the solver’s choice of" if credit.by == SOLVER else "chose"
-        summary = f"{verb} {label(market, slot, new, brief=True)}" if new else f"cut {title}"
+        summary = f"{verb} {label(market, slot, new, brief=True)}" if new else f"cut {slot.name}"
         notes = [f"In place of {', '.join(gone)}." if new else f"Without {', '.join(gone)}."]
         notes = notes * bool(gone) + [credit.why] * (credit.by == SOLVER)
         events.append(Broadcast(seat=seat, summary=summary, text=" ".join(notes)))
     if reserve := [o.name for key in new if (o := market.stock.offers[key]).reservation]:
         needs = "needs" if len(reserve) == 1 else "need"
-        summary = f"tells everyone: {' and '.join(reserve)} {needs} a reservation."
+        summary = f"tells everyone: {listed(reserve)} {needs} a reservation."
         events.append(Broadcast(seat=seat, summary=summary))
     return events
 
@@ -200,7 +202,7 @@ def _give_way(state: State, market: Market, way: Mapping[str, Pick], how: str) -
             names = ", ".join(market.stock.offers[offer].name for offer in liked)
             dissent.append(f"{seat} preferred {names}, and gave way to keep to the cap.")
         givers.append(seat)
-    told = f"{_excess(state, market)} {' and '.join(dict.fromkeys(givers))} gave way."
+    told = f"{_excess(state, market)} {listed([*dict.fromkeys(givers)])} gave way."
     return [ConflictSettled(how=f"{told} Settled by {how}.", dissent=tuple(dissent)), *events]
 
 
@@ -238,11 +240,14 @@ def build_days(state: State, market: Market) -> Event:
             + "\nReasons: <why, in a sentence>",
         ]
     )
-    one = f"({'|'.join(str(number + 1) for number in range(len(free)))})"
+    numbers = tuple(str(number + 1) for number in range(len(free)))
+    one = f"({'|'.join(numbers)})"
     pattern = "".join(rf"Day {day}: {one}(, {one}){{0,2}}\n" for day in days) + "Reasons: ¶"
+    # A blank holds one sight, so the solver places whatever a day has beyond its first.
+    blanks = Blanks(labels=(*((f"Day {day}", numbers) for day in days), ("Reasons", ())))
+    menu = Menu(slot=DAYS, options=tuple((key,) for key, _ in free))
     seat, words = coordinator(state), _WORDS + 10 * len(days)
-    cue = Cue(seat=seat, round=state.round, kind=DAYS, task=task, pattern=pattern, words=words)
-    return SeatConsulted(cue=cue, menus=(Menu(slot=DAYS, options=tuple((k,) for k, _ in free)),))
+    return consult(state, seat, DAYS, task, [menu], words=words, pattern=pattern, blanks=blanks)
 
 
 def _built(state: State, market: Market, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
@@ -251,9 +256,9 @@ def _built(state: State, market: Market, asked: SeatConsulted, turn: Turn | None
     by_number = {(day - market.request.start).days + 1: day for day in dates}
     wishes, offers = {}, market.stock.offers
     stated = _DAY.findall(turn.text if turn else "")
-    for day, listed in reversed(stated):
-        named = [key for key in sights.values() if offers[key].name in listed]
-        for key in named or (sights[n] for n in re.findall(r"\d+", listed) if n in sights):
+    for day, line in reversed(stated):
+        named = [key for key in sights.values() if offers[key].name in line]
+        for key in named or (sights[n] for n in re.findall(r"\d+", line) if n in sights):
             if int(day) in by_number:
                 wishes[key] = by_number[int(day)]
     left = len(sights) - len(wishes)

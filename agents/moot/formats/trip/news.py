@@ -11,8 +11,8 @@ from moot.core.errors import Conflict
 from moot.core.log import Event
 from moot.core.prompts import quoted
 from moot.core.spec import CLERK
-from moot.core.state import Cue, State, Turn
-from moot.features.consultations import Broadcast, Menu, SeatConsulted
+from moot.core.state import State, Turn
+from moot.features.consultations import Broadcast, Menu, SeatConsulted, consult
 from moot.features.decisions import DecisionOpened, decisions
 from moot.features.plans.approvals import latest
 from moot.features.plans.items import Item
@@ -51,11 +51,10 @@ def _ask_for_news(state: State, seat: str, items: list[Item], task: str, search:
         price = f"{stock.trip.money(offer.price)} per {offer.per}"
         lines.append(f"{number}. {item.name}, {item.when}, {item.place}, {price}{link}")
     task = "\n\n".join(["The plan has:\n" + "\n".join(lines), task, _NEWS_FORM])
-    number_ = "|".join(str(number + 1) for number in range(len(items)))
-    pattern = rf"none|({number_}): (price \d{{1,5}}|cancelled|delayed \d{{1,3}})"
-    cue = Cue(seat=seat, round=state.round, kind=NEWS, task=task, pattern=pattern, search=search)
+    numbers = "|".join(str(number + 1) for number in range(len(items)))
+    pattern = rf"none|({numbers}): (price \d{{1,5}}|cancelled|delayed \d{{1,3}})"
     menu = Menu(slot=NEWS, options=tuple((i.key if i.follows else i.offer or "",) for i in items))
-    return SeatConsulted(cue=cue, menus=(menu,))
+    return consult(state, seat, NEWS, task, [menu], pattern=pattern, search=search)
 
 
 def read_message(state: State, text: str) -> list[Event]:

@@ -7,6 +7,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from moot.features.plans.items import BACK
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.places import same_place, words, zone_of
 from moot.formats.trip.stock import Stock
@@ -96,5 +97,5 @@ def travel_time(stock: Stock, leg: Leg, offer: Offer | None) -> Span:
             end += dt.timedelta(offer.days_later)
         while end < clock and (back or offer.days_later is None):
             end += dt.timedelta(1)
-    delay = stock.delays.get(offer.id + ":back" * back if offer else "", dt.timedelta())
+    delay = stock.delays.get(offer.id + BACK * back if offer else "", dt.timedelta())
     return Span(start + delay, end + delay, bool(departs))

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from moot.core.errors import Invalid
 from moot.core.log import Event
 from moot.core.money import ZERO
-from moot.core.state import Cue, State, Turn
+from moot.core.state import State, Turn
 from moot.core.values import parse
-from moot.features.consultations import Broadcast, SeatConsulted
+from moot.core.words import counted
+from moot.features.consultations import Broadcast, SeatConsulted, consult
 from moot.features.plans.items import day_name
 from moot.formats.trip.desk import specialist
 from moot.formats.trip.facts import OffersAdded
@@ -88,9 +89,8 @@ def look_for_offers(state: State) -> list[Event]:
         ]
         pattern = r"\n".join(rows)
         words = 60 + sum(want.most for want in wants) * (40 if searches else 10)
-        cue = Cue(seat=seat.name, round=state.round, kind=SOURCING, task=task, words=words)
         events.append(
-            SeatConsulted(cue=cue.model_copy(update={"pattern": pattern, "search": True}))
+            consult(state, seat.name, SOURCING, task, words=words, pattern=pattern, search=True)
         )
     return events
 
@@ -121,6 +121,6 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
         if listed := tuple(offers.values()):
             events.append(OffersAdded(offers=listed, source=source, count=len(listed), by=seat))
     if unread or not events:
-        summary = f"gave {unread} offers that could not be read" if unread else "gave no offers"
-        events.append(Broadcast(seat=seat, summary=summary))
+        gave = f"{counted(unread, 'offer')} that could not be read" if unread else "no offers"
+        events.append(Broadcast(seat=seat, summary=f"gave {gave}"))
     return events

@@ -1,13 +1,16 @@
 """The Clerk reads a trip out of plain words, for the person to confirm."""
 
 import re
+from contextlib import suppress
 
 from moot.core.drafts import AGAIN
 from moot.core.log import Event
 from moot.core.spec import CLERK
-from moot.core.state import Cue, State, Turn
-from moot.features.consultations import SeatConsulted
+from moot.core.state import State, Turn
+from moot.features.consultations import SeatConsulted, consult
+from moot.formats.trip.cells import read_date
 from moot.formats.trip.facts import TripUnderstood
+from moot.formats.trip.places import words
 
 READING = "reading"
 
@@ -28,6 +31,8 @@ _REQUEST = {  # field: label, what goes there, and its form
     "needs": ("Stay", "what it must allow or be, such as pets or entire home", _TEXT),
     "avoid": ("Avoid", "sights or kinds of transport that they do not want", _TEXT),
 }
+_OWN_WORDS = ("from", "to", "children", "diet", "mobility", "needs", "avoid")
+_FIXED = ("currency", "priority", "pace")
 _NOTHING = re.compile(
     r"(none|unknown|n/?a|not (stated|given|specified|mentioned))\b.*|no|<.*|-*", re.I
 )
@@ -42,8 +47,7 @@ def understand(state: State) -> SeatConsulted:
     if len(state.spec.question) < 1000:
         task += f"\n\n{AGAIN} {state.spec.question}"
     pattern = r"\n".join(f"{label}: ({shape})" for label, _, shape in _REQUEST.values())
-    cue = Cue(seat=CLERK, round=state.round, kind=READING, task=task, pattern=pattern, words=150)
-    return SeatConsulted(cue=cue)
+    return consult(state, CLERK, READING, task, words=150, pattern=pattern)
 
 
 def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
@@ -51,5 +55,22 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
     for key, (label, _, _) in _REQUEST.items():
         found = re.search(rf"^\W*{label}[*_ ]*[:：][*_ ]*(.*)", text, re.I | re.M)
         if found and not _NOTHING.fullmatch(value := found[1].strip(" *_.\r")[:300]):
-            fields[key] = value.lower() if key in ("pace", "priority") else value
+            with suppress(ValueError):
+                fields[key] = _for_the_form(key, value)
+    if turn and state.profiles[turn.call.model].small:
+        fields = {key: value for key, value in fields.items() if not _invented(state, key, value)}
     return [TripUnderstood(fields=fields)]
+
+
+def _for_the_form(key: str, value: str) -> str:
+    if key in ("start", "end"):
+        return read_date(value).isoformat()
+    return value.lower() if key in ("pace", "priority") else value
+
+
+def _invented(state: State, key: str, value: str) -> bool:
+    """A small model fills every line, and a need that nobody has would rule out every stay."""
+    if key in _OWN_WORDS:
+        said = " ".join([state.spec.question, *(action.text for action in state.actions)])
+        return not set(words(value).split()) <= set(words(said).split())
+    return key in _FIXED and not re.fullmatch(_REQUEST[key][2], value)

@@ -1,5 +1,6 @@
 """What a trip's templates ask for. Each answer is worked out only if one does."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -9,18 +10,21 @@ from moot.features.plans.approvals import latest
 from moot.features.plans.items import Item
 from moot.formats.trip.desk import market_of
 from moot.formats.trip.items import label
+from moot.formats.trip.market import Market, Slot
 from moot.formats.trip.offers import Offer
 from moot.formats.trip.stock import Stock
 
-_SWAPS = 30
+_LISTED = 30
 _FARE_RISE = Decimal(120)
+
+Choices = list[tuple[str, str]]  # each offer's id and label
 
 
 class About(NamedTuple):
     offer: Offer
     pinned: bool
     estimate: bool
-    swaps: list[tuple[str, str]]
+    swaps: Choices
 
 
 class TripView:
@@ -36,6 +40,7 @@ class TripView:
     def marked(self) -> list[tuple[Offer, str]]:
         stock = self.stock
         marks = dict.fromkeys(stock.pinned, "pinned") | dict.fromkeys(stock.struck, "struck out")
+        marks |= dict.fromkeys(stock.gone & stock.offers.keys(), "no longer available")
         return [(stock.offers[key], marks[key]) for key in sorted(marks)]
 
     @property
@@ -56,21 +61,36 @@ class TripView:
         elsewhere = "is not for a city or leg of this trip, or not for its diet"
         return [(offer, whys.get(offer.id, elsewhere)) for offer in others]
 
-    def get(self, item: Item) -> About:
-        market, plan, offer = (
-            market_of(self._state),
-            latest(self._state),
-            self.stock.offers[item.offer or ""],
+    @cached_property
+    def additions(self) -> list[tuple[str, Choices]]:
+        """By the part of the trip, where it has room for more. The rest is for swapping."""
+        market = market_of(self._state)
+        with_room = (
+            slot
+            for slot in market.slots.values()
+            if slot.many or not (slot.required or self._taken & {o.id for o in slot.offers})
         )
-        taken = {other.offer for other in plan.items} if plan else set()
-        swaps = []
+        spare = ((slot.title, self._spare(market, slot, slot.offers)) for slot in with_room)
+        return [(title, choices) for title, choices in spare if choices]
+
+    def get(self, item: Item) -> About:
+        market, offer = market_of(self._state), self.stock.offers[item.offer or ""]
+        swaps: Choices = []
         for slot in market.slots.values():
             if offer.id in slot.refused or offer in slot.offers:
-                others = [other for other in slot.offers if other.id not in taken]
+                others = slot.offers
                 if slot.topic == "journey":
                     legs = set(market.legs_of(offer))
                     others = [other for other in others if legs & set(market.legs_of(other))]
-                ranked = market.ranked(slot, ((other.id,) for other in others))[:_SWAPS]
-                swaps = [(pick[0], label(market, slot, pick)) for pick in ranked]
+                swaps = self._spare(market, slot, others)
         estimate = self.stock.sources[offer.id].kind in ("estimate", "search")
         return About(offer, offer.id in self.stock.pinned, estimate, swaps)
+
+    @cached_property
+    def _taken(self) -> set[str | None]:
+        plan = latest(self._state)
+        return {item.offer for item in plan.items} if plan else set()
+
+    def _spare(self, market: Market, slot: Slot, offers: Iterable[Offer]) -> Choices:
+        picks = ((offer.id,) for offer in offers if offer.id not in self._taken)
+        return [(p[0], label(market, slot, p)) for p in market.ranked(slot, picks)[:_LISTED]]

@@ -1,3 +1,5 @@
+import pytest
+
 from moot.core.models import FREE, Profile, Usage
 from tests.support.table import Table
 from tests.support.trips import OFFERS, REQUEST, approve, items, pending, told, trip
@@ -22,6 +24,15 @@ def test_plain_words_are_read_and_wait_for_the_person():
     assert "Diet: vegan" in table.prompt("Sights")
 
 
+@pytest.mark.parametrize("context", [4096, 200_000])
+def test_a_date_fits_the_form_and_a_small_model_invents_no_needs(context):
+    table = Table(format="trip", question="Lisbon, with no meat", profile=Profile(context=context))
+    table.reply("Clerk", "To: Lisbon\nStart: 3 May 2027\nEnd: YYYY-05-09\nDiet: vegetarian")
+
+    inferred = {"diet": "vegetarian"} if context > 4096 else {}
+    assert table.described["understood"] == {"to": "Lisbon", "start": "2027-05-03"} | inferred
+
+
 def test_without_offers_estimates_are_labelled_until_the_real_price_is_entered():
     table = trip([])
     assert table.asked == ["Transport", "Stays", "Sights"]
@@ -30,7 +41,7 @@ def test_without_offers_estimates_are_labelled_until_the_real_price_is_entered()
 
     assert (stay["source"], stay["confirmed"], stay["total"]) == ("Estimate by Stays", False, 270)
     assert "Casa+Azul" in stay["url"]
-    assert "gave 1 offers that could not be read" in told(table)
+    assert "gave 1 offer that could not be read" in told(table)
     assert "budget is unconfirmed" in table.described["outcome"]["caveats"][0]
     table.do("report_change", offer="Casa Azul", price=90)
     assert "unconfirmed" not in str(table.described["outcome"]["caveats"])

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from moot.core.errors import Conflict, Invalid
+from moot.core.models import Profile
 from tests.support.trips import OFFERS, REQUEST, approve, example, items, pending, told, trip
 
 
@@ -222,3 +223,18 @@ def test_the_record_calls_nobody_you_since_others_read_it():
 
     assert "Zoo was struck out." in shown
     assert not re.search(r"\byour?\b", shown, re.I)
+
+
+def test_only_a_small_model_is_held_to_blanks_for_its_choices_and_its_days():
+    assert trip(spec={"profile": Profile(context=200_000)}).request("Stays").blanks is None
+    table = trip(spec={"profile": Profile(context=4096)})
+    assert table.request("Stays").blanks.labels == (("Choice", ("1", "2")), ("Reasons", ()))
+
+    table.reply("Sights", "Choice 1: 2\nChoice 2: 1\nReasons: Both are close.")
+    table.play(until=lambda: table.asked == ["Coordinator"])
+    assert table.request("Coordinator").blanks.labels[1] == ("Day 2", ("1", "2"))
+    table.reply("Coordinator", "Day 2: 2\nDay 3: 1\nReasons: One a day.")
+    assert [(items(table)[key]["by"], items(table)[key]["day"]) for key in ("zoo", "fort")] == [
+        ("Sights", 2),
+        ("Sights", 3),
+    ]
