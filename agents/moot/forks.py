@@ -10,7 +10,7 @@ from moot.archive import detach
 from moot.catalog import ENGINE
 from moot.core.engine import Change
 from moot.core.errors import Conflict, Invalid
-from moot.core.log import Command, Event, Record
+from moot.core.log import SYSTEM, Command, Event, Record
 from moot.core.models import ModelName, Profile
 from moot.core.probes import Finding, ProbeStarted
 from moot.core.seats import SetModel
@@ -26,7 +26,7 @@ from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import DecisionWithdrawn, decisions
 from moot.features.dial import SetContentiousness
 from moot.features.notes import Say
-from moot.features.pacing import Pause, Paused, Resume
+from moot.features.pacing import Pause, Resume
 from moot.features.tools.offers import without_networks
 from moot.reel import moments_in
 
@@ -55,7 +55,7 @@ class Fork(Input):
             commands.append(SetContentiousness(value=self.contentiousness))
         if self.instruction:
             commands.append(Say(text=self.instruction))
-        return [*commands, Resume()] if self.start else commands
+        return commands
 
     def named(self, title: str, round_: int) -> str:
         differences = [self.instruction, *self.models.values()]
@@ -82,7 +82,6 @@ def fork(
     events: list[Event] = [
         Forked(round=round_, midway=not request.round),
         Renamed(title=request.named(original.title, round_)),
-        Paused(),
         *(DecisionWithdrawn(decision=d.id, reason="This is a fork.") for d in standing),
         *without_networks(state),
     ]
@@ -100,8 +99,12 @@ def fork(
         events += _unfinished(state)
     change = Change(state, shared) + ENGINE.record(state, events, actor=actor, now=now)
     change += detach(change.state, now=now)
-    for command in [Pause(), *request.commands]:  # An approved plan finished, which ends a pause.
+    # An approved plan finished, which ends a pause.
+    change += ENGINE.advance(change.state, Pause(), actor=SYSTEM, now=now)
+    for command in request.commands:
         change += ENGINE.advance(change.state, command, actor=actor, now=now, profiles=profiles)
+    if request.start:
+        change += ENGINE.advance(change.state, Resume(), actor=SYSTEM, now=now)
     return change
 
 

@@ -33,6 +33,7 @@ def test_its_instruction_model_and_dial_reach_its_first_request():
     assert "Rates stay high." in fork.prompt("Ada")
     assert "Contentiousness: 0 " in fork.prompt("Ada")
     assert fork.state.title.endswith("(fork: Rates stay high.)")
+    assert not {"paused", "resumed"} & {a.summary for a in fork.state.actions if a.actor == "chair"}
 
 
 def test_a_fork_from_the_last_round_gets_another_and_no_approval():

@@ -19,6 +19,7 @@ from moot.core.session import (
 )
 from moot.core.spec import Pace
 from moot.core.state import Action, Hold, State
+from moot.features.checkpoints import Forked
 
 PAUSE = "pause"  # for `Cue.ignores`
 
@@ -125,6 +126,8 @@ class Pacing(Feature):
         match event:
             case SessionOpened():
                 return state.put(Tempo(pace=event.spec.pace))
+            case Forked():
+                return state.put(replace(state.get(Tempo), paused=True))
             case RoundStarted() | RolledBack():
                 return state.put(replace(state.get(Tempo), released=False))
             case StatusChanged(status="finished"):
