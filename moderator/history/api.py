@@ -9,6 +9,7 @@ from ninja import Query, Router
 from pydantic import BaseModel
 
 from moderator.accounts.tokens import signed_in
+from moderator.history import fork_api, inbox_api
 from moderator.history.exports import as_a_file
 from moderator.history.finding import Filters, Found, find
 from moderator.history.spending import Spending, first_day, spending
@@ -22,6 +23,8 @@ from moot.core.retrospect import Verb
 from moot.core.state import Status
 
 router = Router()
+router.add_router("", inbox_api.router)
+router.add_router("", fork_api.router)
 
 
 class PieceObject(BaseModel):

@@ -1,44 +1,24 @@
-"""Forks, on the page and in the API."""
+"""Forking on the page, a session's branches, and two of them side by side."""
 
-from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
-from ninja import Router, Status
+from ninja import Router
 
 from moderator.accounts.tokens import signed_in
 from moderator.history.branches import branch_off, compared, keep_branch, relatives
-from moderator.sessions import schemas
 from moderator.sessions.access import visible_session_or_404
-from moderator.sessions.describe import session_object
 from moderator.sessions.forms import nested
-from moderator.sessions.idempotency import once
 from moderator.sessions.visits import visit
 from moot.core.values import parse
 from moot.forks import Fork
-from moot.readers import strict_json
 
 _LISTED = 20
 
 router = Router()
-
-
-@router.post(
-    "/sessions/{session_id}/forks",
-    response={201: schemas.SessionObject},
-    openapi_extra=schemas.json_body(schemas.inlined_schema(Fork)),
-)
-def create_fork(request: HttpRequest, session_id: str) -> Status[dict[str, Any]]:
-    """A new session from the end of a `round`, or from the event `at`. Only `start` starts it."""
-    user = signed_in(request)
-    session, body = visit(request, session_id, "moderate").session, strict_json.loads(request.body)
-    change = branch_off(session, parse(Fork, body), actor=user)
-    return Status(
-        201, once(request, body, lambda: session_object(keep_branch(session, change, actor=user)))
-    )
 
 
 @require_POST

@@ -1,4 +1,4 @@
-"""The list of sessions with its search, and the page of spending."""
+"""The list of sessions, with its search."""
 
 from typing import Any, get_args
 
@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 from moderator.accounts.models import User
 from moderator.accounts.tokens import signed_in
 from moderator.history.finding import Filters, choices, find
-from moderator.history.spending import first_day, spending
+from moderator.history.spending import EFFECTS
 from moderator.history.summaries import PAGE_WAITS_SECONDS, catch_up
 from moderator.library.listing import place_of, search_lessons
 from moderator.sessions.access import visible_sessions
@@ -19,13 +19,6 @@ from moot.core.errors import Invalid
 from moot.core.state import Status
 from moot.core.values import parse
 from moot.search import Query
-
-EFFECTS = {
-    "changed": "Overturned the opening vote",
-    "decided": "Broke a tied opening vote",
-    "kept": "Kept the opening vote",
-    "unsettled": "Ended with no answer",
-}
 
 
 @require_GET
@@ -59,12 +52,3 @@ def _results(user: User, filters: Filters, offset: int) -> dict[str, Any]:
         "more": more,
         "lessons": [(each, place_of(each), query.excerpt(each.text)) for each in lessons],
     }
-
-
-@require_GET
-def spent(request: HttpRequest) -> HttpResponse:
-    user, month = signed_in(request), first_day(request.GET.get("month"))
-    behind = catch_up(visible_sessions(user), PAGE_WAITS_SECONDS)
-    found = spending(user, month)
-    context = {"spending": found, "month": month, "behind": behind, "effects": EFFECTS}
-    return render(request, "history/spending.html", context | {"voted": sum(found.votes.values())})

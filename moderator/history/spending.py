@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, get_args
+from typing import Any
 
 from django.db.models import Count, F, Sum
 
@@ -12,6 +12,13 @@ from moderator.history.models import Label, Spend
 from moderator.sessions.access import owned_by
 from moot.core.errors import Invalid
 from moot.features.instruments.tally import Effect
+
+EFFECTS: dict[Effect, str] = {
+    "changed": "Overturned the opening vote",
+    "decided": "Broke a tied opening vote",
+    "kept": "Kept the opening vote",
+    "unsettled": "Ended with no answer",
+}
 
 _SUMMED = (
     "calls",
@@ -83,4 +90,4 @@ def _by(key: str, rows: list[dict[str, Any]]) -> list[Total]:
 def _votes(user: User) -> dict[str, int]:
     labels = Label.objects.filter(owned_by(user), kind="vote")
     counts = Counter(dict(labels.values_list("value").annotate(Count("pk"))))
-    return {effect: counts[effect] for effect in get_args(Effect)}
+    return {effect: counts[effect] for effect in EFFECTS}

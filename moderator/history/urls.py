@@ -4,16 +4,17 @@ from moderator.history import branch_views as branches
 from moderator.history import inbox_views as inbox
 from moderator.history import list_views as lists
 from moderator.history import replay_views as replays
+from moderator.history import spending_views as spending
 from moderator.history import views
 
 urlpatterns = [
     path("inbox", inbox.inbox, name="inbox"),
     path("inbox/pulse", inbox.pulse, name="pulse"),
-    path("spending", lists.spent, name="spending"),
+    path("spending", spending.page, name="spending"),
     path("sessions/", lists.sessions, name="history"),
     path("sessions/import", views.upload, name="import"),
-    path("sessions/recording", views.recording, name="recording"),
-    path("sessions/recordings", views.recorded, name="recordings"),
+    path("sessions/recording", views.open_a_recording, name="recording"),
+    path("sessions/recordings", views.list_recordings, name="recordings"),
     path("sessions/<uuid:session_id>/export.<slug:kind>", views.export, name="export"),
     path("sessions/<uuid:session_id>/replay", replays.replay, name="replay"),
     path("sessions/<uuid:session_id>/replay/frame", replays.frame, name="frame"),

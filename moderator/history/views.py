@@ -1,4 +1,4 @@
-"""Files in and out, and deleting."""
+"""How sessions come and go: exports, imports, recordings and deleting."""
 
 from uuid import UUID
 
@@ -38,12 +38,12 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-def recorded(request: HttpRequest) -> HttpResponse:
+def list_recordings(request: HttpRequest) -> HttpResponse:
     return render(request, "history/recordings.html", {"recordings": recordings().values()})
 
 
 @require_POST
-def recording(request: HttpRequest) -> HttpResponse:
+def open_a_recording(request: HttpRequest) -> HttpResponse:
     return redirect(open_recording(signed_in(request), request.POST.get("format", "debate")))
 
 

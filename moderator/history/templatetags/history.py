@@ -1,4 +1,4 @@
-"""What the pages of results, of spending and of recordings need."""
+"""For search results, spending, recordings and a session's downloads."""
 
 from django.template import Library
 from django.utils.html import escape
@@ -6,11 +6,13 @@ from django.utils.safestring import SafeString, mark_safe
 
 from moderator.history.recordings import recordings
 from moderator.history.spending import Total, first_day
+from moderator.history.tables import downloads
 from moot.search import Piece
 
 register = Library()
 
-register.filter("first_day", first_day)
+register.filter(downloads)
+register.filter(first_day)
 
 
 @register.filter
