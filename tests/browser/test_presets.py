@@ -28,7 +28,7 @@ def test_a_preset_fills_the_form_and_keeps_what_the_form_cannot_show(page, serve
 
     expect(page.locator("#estimate")).to_contain_text("3 seats")
     expect(page.locator("#preset-rest")).to_contain_text("anonymous: no")
-    page.get_by_text("Seats, models, rounds and budget").click()
+    page.locator("#options > summary").click()
     page.get_by_label("Rounds").fill("2")
     button(page, "Save this line-up").click()
     page.get_by_label("Replace a preset").check()
