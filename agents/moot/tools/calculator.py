@@ -15,7 +15,7 @@ _WORKING = Context(prec=40, Emax=300, Emin=-300)
 
 _TOKEN = re.compile(
     r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d{1,3}(?!\d))?"
-    r"|[a-z]+\d*|\S",
+    r"|log10|[a-z]+|\S",
     re.ASCII,
 )
 _SPELLINGS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-"} | dict.fromkeys("$€£¥", " "))

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, TextIO, TypeVar
 
@@ -37,15 +38,18 @@ _TURNED_AWAY = (
     types.HEADER_MISMATCH,
     types.MISSING_REQUIRED_CLIENT_CAPABILITY,
 )
+_NOT_LET_IN = {401, 403, 429}  # HTTP statuses after which no tool has run
+_MOOT = types.Implementation(name="moot", version=version("moot"))
 
 T = TypeVar("T")
 
 # The SDK logs what it could not parse, and where it could not connect. Either may hold a secret.
 logging.getLogger("mcp").setLevel(logging.CRITICAL)
+logging.getLogger("client").setLevel(logging.CRITICAL)  # Its session logs under this name.
 
 
 class ServerError(Exception):
-    """The message is in Moot's words, and `said` in the server's. `sent`: the request went out."""
+    """The message is in Moot's words, and `said` in the server's. `sent`: it may have run."""
 
     def __init__(self, message: str, said: str = "", *, sent: bool = False) -> None:
         super().__init__(message)
@@ -134,7 +138,8 @@ class _Visit(Generic[T]):
     ) -> None:
         self._server, self._work, self._hangup, self._seconds = server, work, hangup, seconds
         self._sent = False
-        self._status = 0
+        self._status = 0  # of the last POST
+        self._call_statuses: set[int] = set()
         self._results: list[T] = []
 
     def make(self) -> T:
@@ -151,7 +156,8 @@ class _Visit(Generic[T]):
             errors.seek(max(errors.seek(0, 2) - 20_000, 0))
             last_words = self._server.redact(errors.read().strip()).rpartition("\n")[2]
         said = clipped(storable(last_words or self._server.redact(said)), 300)
-        raise ServerError(problem, said, sent=self._sent)
+        kept_out = bool(self._call_statuses) and self._call_statuses <= _NOT_LET_IN
+        raise ServerError(problem, said, sent=self._sent and not kept_out)
 
     async def _run(self, errors: TextIO) -> None:
         with anyio.move_on_after(self._seconds):
@@ -189,11 +195,14 @@ class _Visit(Generic[T]):
                     command=program, args=arguments, env=dict(server.secrets), cwd=Path.home()
                 )
                 transport = stdio_client(child, errlog=errors)
-            yield await stack.enter_async_context(Client(transport, validate_tool_results=False))
+            client = Client(transport, client_info=_MOOT, validate_tool_results=False)
+            yield await stack.enter_async_context(client)
 
     async def _note(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
             self._status = response.status_code
+            if json.loads(await response.request.aread()).get("method") == "tools/call":
+                self._call_statuses.add(self._status)
 
     def _explained(self, error: BaseException) -> tuple[str, str]:
         while isinstance(error, BaseExceptionGroup):

@@ -21,16 +21,16 @@ class Hit(NamedTuple):
     snippet: str
 
 
-def search_web(endpoint: str, query: str, hangup: Hangup) -> list[Hit]:
+def search_web(address: str, query: str, hangup: Hangup) -> list[Hit]:
     timer = threading.Timer(SECONDS, hangup)
     timer.daemon = True
     timer.start()
     try:
-        results = json.loads(_get(endpoint, query, hangup))["results"]
+        results = json.loads(_get(address, query, hangup))["results"]
     except (httpx2.HTTPError, httpx2.InvalidURL):
-        raise Invalid("The search endpoint did not answer.") from None
+        raise Invalid("The search engine did not answer.") from None
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise Invalid("The search endpoint’s answer is not SearXNG’s JSON.") from None
+        raise Invalid("The search engine’s answer is not SearXNG’s JSON.") from None
     finally:
         timer.cancel()
     hits = (
@@ -42,8 +42,8 @@ def search_web(endpoint: str, query: str, hangup: Hangup) -> list[Hit]:
     return [hit for hit in hits if hit.url.startswith(("http://", "https://"))][:_HITS]
 
 
-def _get(endpoint: str, query: str, hangup: Hangup) -> bytearray:
-    url = httpx2.URL(endpoint).copy_merge_params({"q": query, "format": "json"})
+def _get(address: str, query: str, hangup: Hangup) -> bytearray:
+    url = httpx2.URL(address).copy_merge_params({"q": query, "format": "json"})
     with (
         httpx2.Client(**client_options()) as client,
         hangup.watching(),
@@ -51,10 +51,10 @@ def _get(endpoint: str, query: str, hangup: Hangup) -> bytearray:
     ):
         if (status := response.status_code) != 200:
             hint = " Add json to search.formats in its settings.yml." * (status == 403)
-            raise Invalid(f"The search endpoint answered {status}.{hint}")
+            raise Invalid(f"The search engine answered {status}.{hint}")
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > _MOST_BYTES:
-                raise Invalid("The search endpoint’s answer is too large.")
+                raise Invalid("The search engine’s answer is too large.")
         return body

@@ -13,6 +13,7 @@ from moot.tools.calculator import calculate
     [
         ("0.1 + 0.2", "0.3"),
         ("4 × €310 + 6 x 210 =", "2500"),
+        ("12x4 + log10(100) x2", "about 52"),
         ("15% of 1,200.50", "180.075"),
         ("200 * (1 + 10%)", "220"),
         ("1.2 billion / 400 thousand", "3000"),
