@@ -1,8 +1,12 @@
-"""Arithmetic on beliefs (after EVINCE). An answer that a belief leaves out has probability 0."""
+"""Arithmetic on beliefs (after EVINCE), and on paired scores.
+
+An answer that a belief leaves out has probability 0.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, combinations
-from math import fsum, log2
+from math import fsum, log2, sqrt
+from statistics import fmean
 
 Belief = Mapping[str, float]
 
@@ -55,12 +59,20 @@ def distance(one: Belief, other: Belief, scale: Sequence[str] = ()) -> float:
 
 
 def mean_distance(beliefs: Sequence[Belief], scale: Sequence[str] = ()) -> float:
-    distances = [distance(one, other, scale) for one, other in combinations(beliefs, 2)]
-    return fsum(distances) / len(distances)
+    return fmean(distance(one, other, scale) for one, other in combinations(beliefs, 2))
 
 
 def brier(belief: Belief, right: str) -> float:
     return fsum((p - (answer == right)) ** 2 for answer, p in {right: 0.0, **belief}.items())
+
+
+def paired_gap(gaps: Sequence[float], imagined: float) -> tuple[float, float]:
+    """Their mean and its standard error, with one more gap of this size imagined on each side.
+
+    Without those, a few pairs that happen to agree would give an error of 0.
+    """
+    padded = [*gaps, imagined, -imagined]
+    return (mean := fmean(padded)), sqrt(fmean((gap - mean) ** 2 for gap in padded) / len(padded))
 
 
 def _shares(beliefs: Sequence[Belief], weights: Sequence[float]) -> list[float]:

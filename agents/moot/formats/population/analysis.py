@@ -15,7 +15,7 @@ from moot.formats.population.interviews import INTERVIEW, exchanges
 from moot.formats.population.people import Society
 from moot.formats.population.timeline import Timeline
 
-READING = "reading"
+ANALYSIS = "reading"
 
 _TITLE = "Reading the figures"
 _INTERVIEWS_SHOWN = 4
@@ -47,16 +47,16 @@ def _dossier(state: State) -> str:
     return "\n\n".join(quoted(label, "\n".join(lines)) for label, lines in blocks.items() if lines)
 
 
-def reading(state: State) -> Move | None:
+def analysed(state: State) -> Move | None:
     def task(seat: str) -> Task:
         asked = prefaced(state, _FOLLOW_UP if reopened_with(state) else _TASKS[seat])
         steady = seat == ANALYST or setting(state) == "auto"  # whose schedule would have it agree
         return Task(f"{_dossier(state)}\n\n{asked}", ignores=(DIAL,) * steady)
 
-    return stage(state, _TITLE, READING, task, seats=_TASKS)
+    return stage(state, _TITLE, ANALYSIS, task, seats=_TASKS)
 
 
-def readings(state: State) -> dict[str, str]:
+def analyses(state: State) -> dict[str, str]:
     """By seat."""
     return {turn.seat: in_full(state, turn).text for turn in said_at(state, _TITLE)}
 
@@ -70,7 +70,7 @@ def briefed(state: State, draft: Draft) -> Draft:
         for _, question, turn in exchanges(state)
         if turn and turn.status == "done"
     ]
-    briefs = [_dossier(state)] * (draft.cue.kind != READING)
+    briefs = [_dossier(state)] * (draft.cue.kind != ANALYSIS)
     if asked:
         label = "The last answers from Crowd were those of single personas, to these questions"
         briefs.append(quoted(label, "\n".join(asked[-_INTERVIEWS_SHOWN:])))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import product
+from math import ceil
 from typing import Any, cast, get_args
 
 from moot.core import replies
@@ -53,8 +54,7 @@ def next_batch(state: State, today: Day) -> Draft:
     variant = max(range(len(today.waiting)), key=lambda n: len(today.waiting[n]))
     waiting = today.waiting[variant]
     most = batch_size(state.profiles[state.seat(CROWD).model], len(state.get(Society).people))
-    calls = -(-len(waiting) // most)
-    count = -(-len(waiting) // calls)
+    count = ceil(len(waiting) / ceil(len(waiting) / most))  # so that the calls are of one size
     while (draft := _asking(state, today, Batch(variant, waiting[:count]))).spare_tokens < 0:
         if not (count := count // 2):
             break

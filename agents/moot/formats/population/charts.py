@@ -1,9 +1,10 @@
 """Where each bar and line goes. The templates only draw them."""
 
 from collections.abc import Sequence
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import NamedTuple
 
+from moot.features.instruments.charts import Spot
 from moot.formats.population import findings
 from moot.formats.population.design import Design
 from moot.formats.population.people import Society
@@ -22,12 +23,6 @@ class Bar(NamedTuple):
     gap: str
 
 
-class Spot(NamedTuple):
-    x: str
-    y: str
-    label: str
-
-
 class Curve(NamedTuple):
     variant: int
     path: str
@@ -41,28 +36,21 @@ class Curves(NamedTuple):
     marks: list[Spot]  # where the moderator stepped in
 
 
-def _value(design: Design, count: Count) -> float:
-    return (count.takings if design.rank_by == "revenue" else count.uptake) or 0
-
-
 def highest(design: Design, rankings: Sequence[Ranking]) -> float:
-    return max((_value(design, count) for each in rankings for count in each.counts), default=0)
+    return max((c.score(design.rank_by) for each in rankings for c in each.counts), default=0)
 
 
 def bars(society: Society, ranking: Ranking, scale: float, *, ranked: bool = False) -> list[Bar]:
     """In the order of the variants, or best first. A bar of the full width stands for `scale`."""
-    design, unranked = society.design, range(len(society.names))
-    found = []
-    for variant in dict.fromkeys([*ranking.order, *unranked]) if ranked else unranked:
+    design, found = society.design, []
+    for variant in [*ranking.order, *ranking.unranked] if ranked else range(len(society.names)):
         count, gap = ranking.counts[variant], ranking.gaps.get(variant)
-        value = _value(design, count)
-        score = design.money(round(value, 2)) if design.rank_by == "revenue" else f"{value:.1%}"
         found.append(
             Bar(
                 variant,
                 society.names[variant],
-                f"{value / (scale or 1):.1%}",
-                score if variant in ranking.order else "no answers",
+                f"{count.score(design.rank_by) / (scale or 1):.1%}",
+                findings.figure(design, count),
                 count,
                 f"{findings.behind(design, gap)}: {findings.doubt(gap)}" if gap else "",
             )
@@ -89,17 +77,14 @@ def curves(
 
     lines = []
     for variant, name in enumerate(society.names):
-        shares = (
-            (result.day, result.whole.counts[variant].uptake or 0)
-            for result in results
-            if variant in result.whole.order
-        )
+        uptakes = ((result.day, result.whole.counts[variant].uptake) for result in results)
+        shares = ((day, share) for day, share in uptakes if share is not None)
         dots = [spot(day, share, f"{name}, day {day}: {share:.1%}") for day, share in shares]
         path = " L".join(f"{dot.x} {dot.y}" for dot in [spot(0, 0, ""), *dots])
         lines.append(Curve(variant, f"M{path}", dots))
     return Curves(
         lines,
         [spot(0, share, f"{share:.0%}") for share in (0, top / 2, top)],
-        [spot(day, 0, str(day)) for day in range(1, span + 1, -(-span // _MOST_LABELS))],
+        [spot(day, 0, str(day)) for day in range(1, span + 1, ceil(span / _MOST_LABELS))],
         [spot(day - 1, top, f"You stepped in before day {day}") for day in stepped_in],
     )

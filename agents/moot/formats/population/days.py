@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from moot.blocks.bulk import FULL, has_room
 from moot.core.drafts import Draft
-from moot.core.errors import Conflict, Invalid
+from moot.core.errors import Conflict
 from moot.core.feature import Move
 from moot.core.log import Command, Event
 from moot.core.models import is_outside
@@ -16,17 +16,34 @@ from moot.core.probes import Instrument, ProbeDropped, ProbeStarted
 from moot.core.session import RolledBack, RoundsClosed, RoundsReopened, RoundStarted
 from moot.core.state import Hold, Stage, State, Turn
 from moot.core.turns import TurnStopped
-from moot.core.values import Line, suggest
-from moot.core.words import clipped, label_key
+from moot.core.values import Line
+from moot.core.words import clipped
 from moot.features.lessons import lessons
 from moot.features.notes import NoteSent, Sent
-from moot.formats.population import timeline as days
 from moot.formats.population.batches import BATCH, next_batch, read_answers
 from moot.formats.population.casting import Cast, SegmentsWanted
 from moot.formats.population.design import CROWD, MAX_DAYS, Money, Wording
 from moot.formats.population.people import Society
 from moot.formats.population.spreading import nudged
-from moot.formats.population.timeline import Day, News, Timeline, last_day
+from moot.formats.population.timeline import (
+    Day,
+    DayBegan,
+    DayEnded,
+    News,
+    PersonasAnswered,
+    PersonasRetried,
+    PersonasSkipped,
+    SteppedIn,
+    Timeline,
+    changed,
+    ending_on,
+    fresh_news,
+    last_day,
+    launched,
+    with_news,
+    with_today,
+    worlds_of,
+)
 
 _BAD_CALLS = 4  # in a row, which is an outage and not bad luck
 
@@ -52,12 +69,12 @@ def day_by_day(state: State) -> Move:
     if state.seq > FULL:
         return RoundsClosed(early=True)
     if today and today.open:
-        return _outage(state, today) or (Hold("running") if today.left else days.DayEnded())
+        return _outage(state, today) or (Hold("running") if today.left else DayEnded())
     stage = Stage(title=f"Day {number}", seats=())
     if state.stages[-1:] != (stage,):
         return RoundStarted(round=state.round + 1, stage=stage)
-    due = nudged(state.get(Society), days.worlds_of(state), number, days.fresh_news(timeline))
-    return days.DayBegan(due=due, directions=_directions(state))
+    due = nudged(state.get(Society), worlds_of(state), number, fresh_news(timeline))
+    return DayBegan(due=due, directions=_directions(state))
 
 
 def _directions(state: State) -> tuple[str, ...]:
@@ -76,18 +93,11 @@ def _outage(state: State, today: Day) -> Hold | None:
 
 
 def _resuming(state: State) -> list[Event]:
-    """Once the days are over, new answers put the reading and the conclusion out of date."""
+    """Once the days are over, new answers put the analyses and the conclusion out of date."""
     if days_are_due(state):
         return []
     stopped = (TurnStopped(turn=turn.id) for turn in state.under_way if turn.seat != CROWD)
     return [*stopped, RoundsReopened(last_round=state.round + 1)]
-
-
-def find(name: str, names: list[str], field: str) -> int:
-    keys = [label_key(each) for each in names]
-    if label_key(name) not in keys:
-        raise Invalid(f"there is no {field} “{name}”. {suggest(name, names)}", (field,))
-    return keys.index(label_key(name))
 
 
 class StepIn(Command):
@@ -116,11 +126,10 @@ class StepIn(Command):
             raise Conflict("The personas have not been made yet.")
         if len(state.get(Timeline).days) >= MAX_DAYS:
             raise Conflict(f"A population runs for at most {MAX_DAYS} days.")
-        segments = list(society.segments)
-        variant = find(self.variant, society.names, "variant") if self.variant else None
-        segment = segments[find(self.segment, segments, "segment")] if self.segment else None
+        variant = society.variant_named(self.variant) if self.variant else None
+        segment = society.segment_named(self.segment) if self.segment else None
         news = News(self.text or "", variant, segment, self.price, self.advert)
-        return [*_resuming(state), days.SteppedIn(news=news)]
+        return [*_resuming(state), SteppedIn(news=news)]
 
 
 class RetryPersonas(Command):
@@ -133,7 +142,7 @@ class RetryPersonas(Command):
         today = state.get(Timeline).today
         if not (count := sum(map(len, today.failures)) if today else 0):
             raise Conflict("No persona is without an answer.")
-        return [*_resuming(state), days.PersonasRetried(count=count)]
+        return [*_resuming(state), PersonasRetried(count=count)]
 
 
 class SkipPersonas(Command):
@@ -143,11 +152,11 @@ class SkipPersonas(Command):
         today = state.get(Timeline).today
         if not (today and today.open and _outage(state, today)):
             raise Conflict("The day is not held up by failed personas.")
-        return [days.PersonasSkipped()]
+        return [PersonasSkipped()]
 
 
 def _keeping(state: State, count: int) -> State:
-    return days.changed(state, days=state.get(Timeline).days[:count])
+    return changed(state, days=state.get(Timeline).days[:count])
 
 
 def _cut_short(state: State) -> State:
@@ -157,12 +166,12 @@ def _cut_short(state: State) -> State:
         return state
     worlds = tuple(today.result.worlds) if today.result else today.worlds
     idle = replace(today, worlds=worlds, waiting=((),) * len(worlds), asking={}, open=False)
-    return days.ending_on(days.with_today(state, idle), today.number)
+    return ending_on(with_today(state, idle), today.number)
 
 
 def _rewound(state: State, round_: int) -> State:
     timeline = state.get(Timeline)
-    return days.changed(
+    return changed(
         _keeping(state, sum(day.round <= round_ for day in timeline.days)),
         news=tuple(each for each in timeline.news if state.stands(each[0])),
         limits=tuple(each for each in timeline.limits if state.stands(each[0])),
@@ -172,12 +181,12 @@ def _rewound(state: State, round_: int) -> State:
 class Days(Instrument):
     kinds = (BATCH,)
     events = (
-        days.DayBegan,
-        days.PersonasAnswered,
-        days.DayEnded,
-        days.PersonasRetried,
-        days.PersonasSkipped,
-        days.SteppedIn,
+        DayBegan,
+        PersonasAnswered,
+        DayEnded,
+        PersonasRetried,
+        PersonasSkipped,
+        SteppedIn,
     )
     commands = (StepIn, RetryPersonas, SkipPersonas)
 
@@ -185,14 +194,14 @@ class Days(Instrument):
         timeline = state.get(Timeline)
         match event:
             case ProbeStarted() if event.cue.kind == BATCH:
-                return days.launched(state, state.probes[event.probe])
+                return launched(state, state.probes[event.probe])
             case ProbeDropped() if (today := timeline.today) and event.probe in today.asking:
                 variant, nudges = today.asking[event.probe]
                 today = today.without(event.probe).queued(variant, nudges + today.waiting[variant])
-                return days.with_today(state, today)
+                return with_today(state, today)
             case NoteSent(kind="remark", to=None) if not state.closed:
                 coming = len(timeline.days) < last_day(state)
-                return days.with_news(state, News(event.text)) if coming else state
+                return with_news(state, News(event.text)) if coming else state
             case RoundsClosed(early=True):
                 return _cut_short(state)
             case RolledBack():
@@ -215,4 +224,4 @@ class Days(Instrument):
         if not all(answers):
             reply = f"“{clipped(probe.text, 120)}”" if probe.text.strip() else "nothing."
             problem = probe.error or f"An answer could not be read. The model sent {reply}"
-        return [days.PersonasAnswered(probe=probe.id, answers=answers, problem=problem)]
+        return [PersonasAnswered(probe=probe.id, answers=answers, problem=problem)]

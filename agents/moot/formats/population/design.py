@@ -1,11 +1,13 @@
 """What is put to whom, and for how long: the part of the session file that the log keeps."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
+from moot.core.money import show
 from moot.core.values import ANY_CASE, NUMERIC, Input, Line, Name, Text
 from moot.core.words import label_key
 
@@ -16,6 +18,7 @@ MAX_VARIANTS = 6
 MAX_SEGMENTS = 20
 MAX_DAYS = 30
 
+RankBy = Literal["uptake", "revenue"]
 Wording = Annotated[Text, StringConstraints(max_length=2_000)]
 Money = Annotated[float, Field(ge=0, le=1e12), NUMERIC]
 
@@ -46,7 +49,7 @@ def _without_blanks(data: Any) -> Any:
 
 
 class Variant(Input):
-    name: Line  # for the moderator: no persona sees it, unless there is no text
+    name: Line  # no persona sees it if there is a text, or a product and a price
     text: Wording | None = None
     price: Money | None = None
 
@@ -69,7 +72,7 @@ class Design(Input):
     talk: Share = 0.5  # the chance that a given neighbour is told
     neighbours: Annotated[int, Field(ge=0, le=20), NUMERIC] = 6  # on average
     currency: Name | None = None
-    rank_by: Annotated[Literal["uptake", "revenue"], ANY_CASE] = "uptake"
+    rank_by: Annotated[RankBy, ANY_CASE] = "uptake"
     seed: Annotated[int, Field(ge=0, lt=2**53), NUMERIC] | None = None
 
     @field_validator("variants", mode="before")
@@ -99,5 +102,4 @@ class Design(Input):
         return self
 
     def money(self, amount: float) -> str:
-        digits = f"{amount:,.2f}".removesuffix(".00")
-        return f"{digits} {self.currency}" if self.currency else digits
+        return show(Decimal(amount), self.currency or "").rstrip()

@@ -1,10 +1,10 @@
-"""The figures in words, for the readers, the conclusion and the exports."""
+"""The figures in words, for the analysts, the conclusion and the exports."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from moot.blocks.verdict import proposal
 from moot.core.state import State
-from moot.core.words import counted
+from moot.core.words import counted, listed
 from moot.features.decisions import DecisionOpened
 from moot.formats.population.design import ANALYST, SCEPTIC, Design
 from moot.formats.population.diaries import Reason
@@ -19,11 +19,22 @@ NO_FORECAST = (
 _HEADINGS = {"answer": "Ranks first", "summary": "Ranking", "dissent": "Dissent"}
 
 
-def score(design: Design, count: Count) -> str:
-    if count.uptake is None or count.takings is None:
+def figure(design: Design, count: Count) -> str:
+    """The one that ranks it."""
+    if not count.known:
         return "no answers"
-    takings = f"{design.money(round(count.takings, 2))} a persona, " * (design.rank_by == "revenue")
-    return f"{takings}{count.uptake:.1%}"
+    value = count.score(design.rank_by)
+    return design.money(value) if design.rank_by == "revenue" else f"{value:.1%}"
+
+
+def _with_uptake(design: Design, count: Count) -> str:
+    both = count.known and design.rank_by == "revenue"
+    return figure(design, count) + (f" a persona, {count.uptake:.1%}" if both else "")
+
+
+def _of_each(society: Society, ranking: Ranking) -> str:
+    counts = zip(society.names, ranking.counts, strict=True)
+    return "; ".join(f"{name} {_with_uptake(society.design, count)}" for name, count in counts)
 
 
 def behind(design: Design, gap: Gap) -> str:
@@ -46,29 +57,25 @@ def headline(society: Society, ranking: Ranking) -> str:
     names = society.names
     if ranking.winner is not None:
         return f"{names[ranking.winner]} ranks first by {society.design.rank_by}."
-    if len(ranking.order) < len(names):
-        unheard = [name for n, name in enumerate(names) if n not in ranking.order]
-        return f"No ranking: no persona answered for {' or '.join(unheard)}."
+    if unheard := [names[n] for n in ranking.unranked]:
+        return f"No ranking: no persona answered for {listed(unheard, 'or')}."
     if not any(count.bought for count in ranking.counts):
         return "No ranking: nobody has bought any variant."
     close = [ranking.order[0], *(n for n, gap in ranking.gaps.items() if not gap.clear)]
-    *others, last = (names[n] for n in close)
-    return f"No clear leader between {', '.join(others)} and {last}."
+    return f"No clear leader between {listed([names[n] for n in close])}."
 
 
 def standings(society: Society, ranking: Ranking) -> Iterator[str]:
     for rank, variant in enumerate(ranking.order, 1):
         count, gap = ranking.counts[variant], ranking.gaps.get(variant)
-        line = f"{rank}. {society.names[variant]}: {score(society.design, count)}"
+        line = f"{rank}. {society.names[variant]}: {_with_uptake(society.design, count)}"
         line += f" ({count.bought:,} of {count.counted:,} bought)"
         yield f"{line}. {behind(society.design, gap)}: {doubt(gap)}." if gap else f"{line}."
 
 
 def in_brief(society: Society, result: Result) -> str:
-    scores = zip(society.names, result.whole.counts, strict=True)
-    figures = "; ".join(f"{name} {score(society.design, count)}" for name, count in scores)
     failed = f" Without an answer: {result.failed:,}." * bool(result.failed)
-    return f"After day {result.day}: {figures}.{failed}"
+    return f"After day {result.day}: {_of_each(society, result.whole)}.{failed}"
 
 
 def dissenters(society: Society, result: Result) -> Iterator[str]:
@@ -95,8 +102,7 @@ def caveats(state: State, result: Result) -> Iterator[str]:
         yield f"It was stopped after day {result.day} of {society.design.days}."
     alone = {news.variant for day in timeline.days[-1:] for _, news in day.news}
     if names := [name for variant, name in enumerate(society.names) if variant in alone]:
-        whom = " and ".join(names)
-        yield f"The variants were not treated alike: the moderator stepped in for {whom}."
+        yield f"The variants were not treated alike: the moderator stepped in for {listed(names)}."
 
 
 def _commonest(reasons: Mapping[Reason, int]) -> str:
@@ -105,9 +111,8 @@ def _commonest(reasons: Mapping[Reason, int]) -> str:
 
 def by_segment(society: Society, result: Result) -> Iterator[str]:
     for segment, ranking in result.segments.items():
-        scores = zip(society.names, ranking.counts, strict=True)
-        figures = "; ".join(f"{name} {score(society.design, count)}" for name, count in scores)
-        yield f"- {segment} ({len(society.segments[segment]):,} personas): {figures}"
+        size = counted(len(society.segments[segment]), "persona")
+        yield f"- {segment} ({size}): {_of_each(society, ranking)}"
 
 
 def by_word_of_mouth(society: Society, result: Result) -> Iterator[str]:
@@ -134,7 +139,7 @@ def figures(state: State) -> str:
 
 
 def conclusion(state: State, said: Mapping[str, str]) -> DecisionOpened:
-    """Code gives the ranking. `said` has what each reader made of it, which cannot change it."""
+    """Code gives the ranking. `said` has what each analyst made of it, which cannot change it."""
     society, result = state.get(Society), state.get(Timeline).result
     if not result:
         texts = {"answer": None, "summary": figures(state), "dissent": None}

@@ -15,11 +15,11 @@ from moot.core.session import RoundsClosed, RoundStarted
 from moot.core.state import State
 from moot.features.checkpoints import round_ended
 from moot.formats.population import costs, findings
+from moot.formats.population.analysis import analysed, analyses, briefed
 from moot.formats.population.casting import Casting, peopled
 from moot.formats.population.days import Days, day_by_day, days_are_due, voiced
 from moot.formats.population.interviews import Interviews
 from moot.formats.population.people import PersonasAdded, Society, StudyDesigned, added
-from moot.formats.population.readers import briefed, reading, readings
 from moot.formats.population.showing import Results
 from moot.formats.population.spec import PopulationSpec
 from moot.formats.population.timeline import Timeline
@@ -55,12 +55,12 @@ class Population(Format):
         return [designed, *added(roster.placed(design.neighbours, seed) if roster else ())]
 
     def plan(self, state: State) -> Move:
-        """The cost, the personas, the days, two readings, and the ranking that code works out."""
+        """The cost, the personas, the days, two analyses, and the ranking that code works out."""
         move = (
             costs.agreed(state)
             or _simulating(state)
-            or reading(state)
-            or computed(state, lambda closed: findings.conclusion(closed, readings(closed)))
+            or analysed(state)
+            or computed(state, lambda closed: findings.conclusion(closed, analyses(closed)))
         )
         return _after_a_checkpoint(state, move)
 
@@ -68,10 +68,10 @@ class Population(Format):
         return briefed(state, draft)
 
     def estimate(self, spec: PopulationSpec, profiles: Mapping[str, Profile]) -> Usage:
-        (crowd, *readers), roster = spec.seats, spec.population.roster
+        (crowd, *analysts), roster = spec.seats, spec.population.roster
         if is_outside(model := crowd.model or spec.model or MANUAL):
             raise Invalid(f"{crowd.name} speaks for every persona, so it needs a model", ("seats",))
         society = Society(spec.design, people=tuple(roster.people) if roster else ())
         run = costs.estimate(society, profiles[model], thinks=bool(crowd.effort or spec.effort))
-        read = estimates.of_stages(spec, profiles, [(seat,) for seat in readers])
+        read = estimates.of_stages(spec, profiles, [(seat,) for seat in analysts])
         return costs.within_limits(run).usage + read

@@ -17,7 +17,6 @@ from moot.core.words import clipped
 from moot.features.dial import DIAL
 from moot.features.pacing import PAUSE
 from moot.formats.population import briefing
-from moot.formats.population.days import find
 from moot.formats.population.design import CROWD, Wording
 from moot.formats.population.people import Society
 from moot.formats.population.timeline import Timeline, worlds_of
@@ -75,7 +74,7 @@ class Interview(Command):
             raise Conflict("The first day has not begun.")
         if state.seat(CROWD).muted:
             raise Conflict(f"{CROWD} is muted. Unmute the seat first.")
-        variant = find(self.variant, society.names, "variant")
+        variant = society.variant_named(self.variant)
         place = society.place_of(self.persona)
         return [PersonaQuestioned(place=place, variant=variant, text=self.text)]
 

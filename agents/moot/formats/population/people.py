@@ -17,6 +17,7 @@ from typing import Literal, NamedTuple
 from moot.core.errors import Invalid
 from moot.core.log import Event
 from moot.core.state import State
+from moot.core.values import suggest
 from moot.core.words import label_key
 from moot.features.checkpoints import marked_by_the_format
 from moot.formats.population.design import MAX_PERSONAS, MAX_VARIANTS, Design, Segment
@@ -80,6 +81,18 @@ class Society:
     def names(self) -> list[str]:
         """Of the variants."""
         return [variant.name for variant in self.design.variants]
+
+    def variant_named(self, name: str) -> int:
+        return self.names.index(_among(name, self.names, "variant"))
+
+    def segment_named(self, name: str) -> str:
+        return _among(name, list(self.segments), "segment")
+
+
+def _among(name: str, names: Sequence[str], field: str) -> str:
+    if found := next((each for each in names if label_key(each) == label_key(name)), None):
+        return found
+    raise Invalid(f"there is no {field} “{name}”. {suggest(name, names)}", (field,))
 
 
 class StudyDesigned(Event):

@@ -17,11 +17,11 @@ _FOLDER = "formats/population"
 
 
 def _standings(society: Society, ranking: Ranking) -> Iterator[dict[str, Any]]:
-    for variant in dict.fromkeys([*ranking.order, *range(len(society.names))]):
+    for variant in [*ranking.order, *ranking.unranked]:
         count, gap = ranking.counts[variant], ranking.gaps.get(variant)
         yield {
             "variant": society.names[variant],
-            "uptake": count.uptake if variant in ranking.order else None,
+            "uptake": count.uptake,
             "bought": count.bought,
             "failed": count.failed,
             "revenue": round(count.revenue, 2),

@@ -8,7 +8,9 @@ from math import sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
 
-from moot.formats.population.diaries import Reason, Stance, World, stance
+from moot.features.instruments.measures import paired_gap
+from moot.formats.population.design import RankBy
+from moot.formats.population.diaries import Diary, Reason, Stance, World, stance
 from moot.formats.population.people import Society
 
 NEIGHBOURHOODS = 10
@@ -39,13 +41,20 @@ class Count:
         return sum(self.stances.values()) - self.failed
 
     @property
-    def uptake(self) -> float | None:
-        return self.bought / self.counted if self.counted else None
+    def known(self) -> bool:
+        """False where all who were asked have failed. The rest never heard, so 0% would mislead."""
+        return self.counted > (self.stances.get("unaware", 0) if self.failed else 0)
 
     @property
-    def takings(self) -> float | None:
+    def uptake(self) -> float | None:
+        return self.bought / self.counted if self.known else None
+
+    def total(self, by: RankBy) -> float:
+        return self.revenue if by == "revenue" else self.bought
+
+    def score(self, by: RankBy) -> float:
         """For each persona counted."""
-        return self.revenue / self.counted if self.counted else None
+        return self.total(by) / self.counted if self.known else 0
 
 
 class Gap(NamedTuple):
@@ -75,6 +84,10 @@ class Ranking:
     def winner(self) -> int | None:
         beaten = sum(gap.clear for gap in self.gaps.values())
         return self.order[0] if beaten == len(self.counts) - 1 else None
+
+    @property
+    def unranked(self) -> list[int]:
+        return [variant for variant, count in enumerate(self.counts) if not count.known]
 
 
 class Spread(NamedTuple):
@@ -109,25 +122,28 @@ class Result:
 def result_of(
     society: Society, day: int, worlds: Sequence[World], prices: Sequence[float | None]
 ) -> Result:
-    by_revenue = society.design.rank_by == "revenue"
-    scores = [_scores(world, by_revenue) for world in worlds]
-    sales = [price or 0 if by_revenue else 1 for price in prices]
+    by = society.design.rank_by
+    scores = [[_score(diary, by) for diary in world] for world in worlds]
+    sales = [_sale(price, by) for price in prices]
 
     def ranked(places: Sequence[int]) -> Ranking:
         counts = [_count(world, places) for world in worlds]
-        return _ranking(counts, [[each[place] for place in places] for each in scores], sales)
+        return _ranking(counts, [[each[place] for place in places] for each in scores], sales, by)
 
     segments = {name: ranked(places) for name, places in society.segments.items()}
     whole = ranked(range(len(society.people)))
     return Result(day, worlds, whole, segments, [_spread(world) for world in worlds])
 
 
-def _scores(world: World, by_revenue: bool) -> Scores:
-    scores: list[float | None] = [None if stance(diary) == "failed" else 0 for diary in world]
-    for place, diary in enumerate(world):
-        if stance(diary) == "buy":
-            scores[place] = diary[-1].price or 0 if by_revenue else 1
-    return scores
+def _sale(price: float | None, by: RankBy) -> float:
+    """What one purchase scores."""
+    return (price or 0) if by == "revenue" else 1
+
+
+def _score(diary: Diary, by: RankBy) -> float | None:
+    if stance(diary) == "buy":
+        return _sale(diary[-1].price, by)
+    return None if stance(diary) == "failed" else 0
 
 
 def _count(world: World, places: Sequence[int]) -> Count:
@@ -136,20 +152,16 @@ def _count(world: World, places: Sequence[int]) -> Count:
     return Count(Counter(map(stance, diaries)), paid)
 
 
-def _ranking(counts: Sequence[Count], scores: Sequence[Scores], sales: Sequence[float]) -> Ranking:
-    """`sales` has what one purchase of each variant scores."""
-    totals = [sum(filter(None, each)) for each in scores]
-    means = {
-        variant: totals[variant] / count.counted
-        for variant, count in enumerate(counts)
-        if count.counted > count.stances.get("unaware", 0) or (count.counted and not count.failed)
-    }
+def _ranking(
+    counts: Sequence[Count], scores: Sequence[Scores], sales: Sequence[float], by: RankBy
+) -> Ranking:
+    means = {variant: count.score(by) for variant, count in enumerate(counts) if count.known}
     order = sorted(means, key=lambda variant: -means[variant])
     gaps = {}
     for rival in order[1:]:
-        leader = order[0]
+        leader, theirs = order[0], counts[rival]
         error = _error(scores[leader], scores[rival], max(sales[leader], sales[rival]))
-        at_worst = totals[leader] - totals[rival] - counts[rival].failed * sales[rival]
+        at_worst = counts[leader].total(by) - theirs.total(by) - theirs.failed * sales[rival]
         margin = None if error is None else _T[len(counts)] * error
         gaps[rival] = Gap(rival, means[leader] - means[rival], margin, at_worst)
     return Ranking(counts, order, gaps)
@@ -159,8 +171,7 @@ def _error(ours: Scores, theirs: Scores, sale: float) -> float | None:
     """The standard error of the gap, from each persona's own difference between the two worlds.
 
     Neighbours sway each other and share calls, so the differences are averaged by neighbourhood.
-    Ten averages can agree by luck, so the error is at least that of independent personas, with one
-    more imagined on each side for the case in which all of them chose alike.
+    Ten averages can agree by luck, so the error is at least that of independent personas.
     """
     pairs = zip(ours, theirs, strict=True)
     gaps = [one - other for one, other in pairs if one is not None and other is not None]
@@ -168,9 +179,7 @@ def _error(ours: Scores, theirs: Scores, sale: float) -> float | None:
         return None
     cuts = [size * n // NEIGHBOURHOODS for n in range(NEIGHBOURHOODS + 1)]
     blocks = [fmean(gaps[cuts[n] : cuts[n + 1]]) for n in range(NEIGHBOURHOODS)]
-    padded = [*gaps, sale, -sale]
-    alone = (fmean(gap * gap for gap in padded) - fmean(padded) ** 2) / len(padded)
-    return sqrt(max(variance(blocks) / NEIGHBOURHOODS, alone))
+    return max(sqrt(variance(blocks) / NEIGHBOURHOODS), paired_gap(gaps, sale)[1])
 
 
 def _spread(world: World) -> Spread:

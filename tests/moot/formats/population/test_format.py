@@ -366,6 +366,17 @@ def test_options_serve_as_variants_and_rounds_as_days():
 def test_the_manual_s_example_runs_and_its_table_has_every_key():
     spec, _ = read_session_file(example("population.md", "yaml").encode(), ENGINE.parse_spec)
     table = Population(spec.population.model_dump())
-    table.run()
+    table.run(lambda prompt, person: f"price {'buy' if 'Price: €9' in prompt else 'no'} quiet")
     assert table.described["outcome"]["answer"] == "Low"
     assert first_column("population.md", "The study") == Study.model_fields.keys()
+
+
+def test_a_variant_for_which_nobody_answered_has_no_figure_anywhere():
+    table = Population({"size": 10, "days": 1})
+    table.run(lambda prompt, person: "?" if "in style" in prompt else "need buy quiet")
+
+    words = Results().markdown(table.state) + Results().rows(table.state)[0].text
+    assert "Dear no answers" in words
+    assert "Dear 0.0%" not in words
+    figures = Results().downloads(table.state)[0].rows()
+    assert {row[-2] for row in figures if row[1] == "Dear"} == {None}

@@ -88,7 +88,7 @@ def test_a_row_of_totals_is_no_persona_and_ids_may_have_been_floats():
 def test_incomes_give_the_currency_and_may_not_contradict_it():
     study = {"personas": [{"income": "£900"}, {"income": "£800"}], "segments": None, "size": None}
     table = Population(study)
-    assert "Price: 9 GBP" in table.sent(table.calls[0])
+    assert "Price: £9" in table.sent(table.calls[0])
     with pytest.raises(Invalid, match="one currency, not EUR and GBP"):
         Population(study | {"currency": "eur"})
 

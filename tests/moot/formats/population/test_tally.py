@@ -33,7 +33,8 @@ def test_failed_personas_are_left_out_and_the_order_of_the_variants_changes_noth
     found, swapped = ranking(one, other), ranking(other, one)
     for world, count in zip((one, other), found.counts, strict=True):
         answered = world.replace("f", "")
-        assert count.uptake == (world.count("b") / len(answered) if answered else None)
+        known = answered.strip(".") or "f" not in world
+        assert count.uptake == (world.count("b") / len(answered) if known else None)
     assert swapped.winner == (None if found.winner is None else 1 - found.winner)
 
 
