@@ -5,6 +5,7 @@ from math import sqrt
 from statistics import NormalDist, fmean
 
 from moot.core.values import Frozen
+from moot.features.instruments.measures import paired_gap
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -31,13 +32,10 @@ def share(scores: Sequence[float]) -> Estimate | None:
 def difference(pairs: Sequence[tuple[float, float]]) -> Estimate | None:
     """The first less the second, on the same questions (Agresti and Min, 2005).
 
-    It adds half a question of each of the four kinds, so that a few which happen to
-    agree do not give an interval of no width.
+    They add half a question of each of the four kinds, which comes to two gaps of √½.
     """
     if not (gaps := [first - second for first, second in pairs]):
         return None
-    n = len(gaps) + 2
-    centre = sum(gaps) / n
-    reach = _Z * sqrt(((sum(gap**2 for gap in gaps) + 1) / n - centre**2) / n)
-    low, high = max(centre - reach, -1), min(centre + reach, 1)
+    centre, error = paired_gap(gaps, sqrt(0.5))
+    low, high = max(centre - _Z * error, -1), min(centre + _Z * error, 1)
     return Estimate(value=fmean(gaps), low=low, high=high, questions=len(gaps))

@@ -131,8 +131,8 @@ def evaluate(
     download_missing({m for s in (design.vote, *design.formats.values()) for m in s.model_names})
     with _held(folder):
         show(_forecast(design, asked), to=stderr)
-        examiner = Examiner(design, Ledger(folder / "trials.jsonl"), owner())
-        papers, code = _examine(examiner, asked, jobs)
+        examiner = Examiner(design, Ledger(folder / "trials.jsonl"), owner(), jobs)
+        papers, code = _examine(examiner, asked)
         made = report(file, design, papers, planned=len(asked))
         for name, text in {"json": made.model_dump_json(), "html": showing.page(made, url)}.items():
             (folder / f"report.{name}").write_text(text, encoding="utf-8")
@@ -173,14 +173,14 @@ def _forecast(design: Design, asked: Sequence[Question]) -> str:
     return f"{heading}, each of {usage_line(each)}. Ctrl-C stops, and the same command resumes."
 
 
-def _examine(examiner: Examiner, asked: Sequence[Question], jobs: int) -> tuple[list[Paper], int]:
+def _examine(examiner: Examiner, asked: Sequence[Question]) -> tuple[list[Paper], int]:
     papers, code = [], FINISHED
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     hour = 3600  # A question can take minutes, which is more than the default looks back.
     with Progress(*columns, console=stderr, speed_estimate_period=hour, transient=True) as bar:
         task = bar.add_task("", total=len(asked))
         try:
-            for paper in examiner.papers(asked, jobs):
+            for paper in examiner.papers(asked):
                 papers.append(paper)
                 bar.advance(task)
                 if examiner.held_any(paper):

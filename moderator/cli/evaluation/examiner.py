@@ -34,16 +34,16 @@ class GaveUp(Exception):
 
 
 class Examiner:
-    def __init__(self, design: Design, ledger: Ledger, user: User) -> None:
+    def __init__(self, design: Design, ledger: Ledger, user: User, jobs: int) -> None:
         self._design, self._ledger, self._user = design, ledger, user
+        self._pool = ThreadPoolExecutor(jobs, "moot-eval")
         self._open: set[UUID] = set()
         self._held: set[int] = set()  # the questions that the ledger did not have whole
         self._failures = 0  # in a row
         self._stopping = threading.Event()
 
-    def papers(self, questions: Sequence[Question], jobs: int) -> Iterator[Paper]:
+    def papers(self, questions: Sequence[Question]) -> Iterator[Paper]:
         keeper.start(only=self._open)
-        self._pool = ThreadPoolExecutor(jobs, "moot-eval")
         for done in as_completed([self._pool.submit(self._paper, each) for each in questions]):
             with suppress(CancelledError):  # Whichever question gave up says why.
                 yield done.result()

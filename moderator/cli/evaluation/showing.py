@@ -13,7 +13,7 @@ from moderator.history.report import stylesheet
 from moot.core.models import dollars
 from moot.core.words import clipped, counted
 from moot.evaluation.intervals import Estimate
-from moot.evaluation.marks import Paper
+from moot.evaluation.marks import Mark, Paper
 from moot.evaluation.report import Arm, Report
 
 _HEADINGS = (
@@ -35,19 +35,15 @@ _LEGEND = (
 
 def line(paper: Paper) -> str:
     """How one question went."""
-    said = []
-    for trial, result in paper.meetings:
-        if trial.kind == "plain":
-            mark = paper.meeting(trial.arm)
-            how = (
-                "no answer"
-                if mark and mark.refusal
-                else "right"
-                if mark and mark.score
-                else "wrong"
-            )
-            said.append(f"{trial.arm}: {'failed' if result.error else how}")
-    return f"{clipped(paper.question.text, 48):<48}  {', '.join(said)}"
+    arms = (trial.arm for trial, _ in paper.meetings if trial.kind == "plain")
+    said = ", ".join(f"{arm}: {_in_a_word(paper.meeting(arm))}" for arm in arms)
+    return f"{clipped(paper.question.text, 48):<48}  {said}"
+
+
+def _in_a_word(mark: Mark | None) -> str:
+    if not mark:
+        return "failed"
+    return "no answer" if mark.refusal else "right" if mark.score else "wrong"
 
 
 def summary(report: Report) -> None:

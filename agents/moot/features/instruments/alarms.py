@@ -13,6 +13,7 @@ from moot.features.instruments.answers import belief_of
 from moot.features.instruments.concessions import concessions
 from moot.features.instruments.measures import distance, leader
 from moot.features.instruments.readings import previous, reading
+from moot.features.instruments.readings import said_in as said_in
 from moot.features.notes import CHALLENGE, Sent
 
 _ROUNDS_REMEMBERED = 8
@@ -58,10 +59,6 @@ def new_evidence(state: State, turns: list[Turn]) -> frozenset[str]:
 def was_told(state: State, since: int, upto: int) -> bool:
     """The moderator said something between these seqs, which may be news."""
     return any(since < seq < upto and note.kind == "remark" for seq, note in state.get(Sent).notes)
-
-
-def said_in(state: State, round_: int) -> list[Turn]:
-    return [turn for turn in state.spoken(round_) if turn.status == "done"]
 
 
 def _recent(state: State, last: int) -> list[Turn]:

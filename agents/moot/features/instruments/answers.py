@@ -1,7 +1,7 @@
 """The candidate answers: those given, and those that the seats propose, merged."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -56,7 +56,7 @@ class AnswersMerged(Event):
     def apply(self, state: State, at: datetime) -> State:
         spelt = state.get(Answers).spelt.items()
         merged = {key: self.into if answer == self.answer else answer for key, answer in spelt}
-        return state.put(replace(state.get(Answers), spelt=merged))
+        return state.put(Answers(merged))
 
     def action(self, state: State) -> Action:
         return Action(f"counted “{self.answer}” as “{self.into}”")

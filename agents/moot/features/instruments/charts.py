@@ -61,7 +61,9 @@ class Charts:
         """By round. What an extra turn then changed, such as a challenge, comes half a round on."""
         held: dict[float, Mapping[str, Belief]] = {}
         for n in range(1, self.state.round + 1):
-            own, last = (readings.stands(self.state, n, extras=extras) for extras in (False, True))
+            own, last = (
+                readings.beliefs_in(self.state, n, extras=extras) for extras in (False, True)
+            )
             for at, found in [(n, own), *([(n + 0.5, last)] if last != own else [])]:
                 held[at] = {seat: belief for seat, (_, belief) in found.items()}
         return {at: beliefs for at, beliefs in held.items() if beliefs}
@@ -117,7 +119,7 @@ class Charts:
     @property
     def disagreement(self) -> Chart | None:
         values = {
-            at: readings.Reading(int(at), beliefs, ()).divergence
+            at: readings.Reading(int(at), beliefs).divergence
             for at, beliefs in self._beliefs.items()
             if len(beliefs) > 1 and readings.is_read(self.state, int(at))
         }
@@ -128,7 +130,7 @@ class Charts:
 
     @cached_property
     def rounds(self) -> list[Spot]:
-        step, last = -(-self._span // _MOST_LABELS), min(self._span, self.state.last_round)
+        step, last = ceil(self._span / _MOST_LABELS), min(self._span, self.state.last_round)
         return [Spot(self._x(n), str(HEIGHT - 4), str(n)) for n in range(1, last + 1, step)]
 
     @cached_property

@@ -56,9 +56,8 @@ def merged(state: State, lists: Iterable[Sequence[Dispute]]) -> list[Contested]:
             claim = with_names(state, dispute.claim)
             entry = next((e for e in mapped if _same(e.claim, claim)), None) or Contested(claim)
             mapped = [other for other in mapped if other is not entry]
-            if (
-                entry.claim != claim
-            ):  # "It pays" and "it never pays" are alike, with sides reversed.
+            # "It pays" and "it never pays" are alike, with sides reversed.
+            if entry.claim != claim:
                 entry.claim, entry.positions = claim, {}
             entry.settled_by, entry.open = with_names(state, dispute.settled_by), True
             for side in dispute.sides:

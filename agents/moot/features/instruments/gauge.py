@@ -4,7 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from moot.core.feature import Feature
 from moot.core.state import State
-from moot.features.instruments import alarms, beliefs, charts, measures, ratings, readings
+from moot.core.words import listed
+from moot.features.instruments import beliefs, charts, measures, ratings, readings
 from moot.features.instruments.disputes import dispute_map
 from moot.features.instruments.readings import Reading
 from moot.features.instruments.reliability import by_round
@@ -46,16 +47,15 @@ def diagnosis(state: State) -> Diagnosis:
     if seen.hasty and before:
         sentence = f"Agreed suspiciously fast {on}, {seen.hasty}."
         seat = _moved_most(before, now)
-        own = [turn for turn in alarms.said_in(state, last) if turn.seat == seat]
+        own = [turn for turn in readings.said_in(state, last) if turn.seat == seat]
         if own[-1].cue.kind != CHALLENGE:
             return Diagnosis("hasty", sentence, "challenge", seat)
         return Diagnosis("hasty", sentence, None if own[0].outside else "replay", turn=own[0].id)
     if seen.agreed:
         return Diagnosis("agreed", f"Agreed {on}.", "conclude")
     if any(r.round == last and r.alarm.kind == "repeated" for r in live_alarms(state)):
-        return Diagnosis(
-            "circling", f"Stuck on {crux_of(state, now)[0]}, and repeating.", "rollback"
-        )
+        crux, _ = crux_of(state, now)
+        return Diagnosis("circling", f"Stuck on {crux}, and repeating.", "rollback")
     if seen.flat:
         crux, question = crux_of(state, now)
         return Diagnosis("stuck", f"Stuck on {crux}.", "settle", question=question)
@@ -73,12 +73,12 @@ def diagnosis(state: State) -> Diagnosis:
 
 
 def _why_unknown(state: State, last: int) -> str:
-    if state.spec.instruments == "off" and not readings.stands(state, last):
+    if state.spec.instruments == "off" and not readings.beliefs_in(state, last):
         return "The instruments are off. Only beliefs that manual seats give are read."
     if not last:
         return "The first reading comes after the openings."
-    unknown = [seat for seat in state.seats if seat not in readings.stands(state, last)]
-    return f"No reading for round {last}: there is no belief from {' or '.join(unknown)}."
+    unknown = [seat for seat in state.seats if seat not in readings.beliefs_in(state, last)]
+    return f"No reading for round {last}: there is no belief from {listed(unknown, 'or')}."
 
 
 def _moved_most(before: Reading, now: Reading) -> str:
@@ -147,25 +147,8 @@ class Gauge(Feature):
 
     def describe(self, state: State) -> dict[str, Any]:
         trend, sentence, *_ = diagnosis(state)
-        disputes = [
-            {
-                "claim": each.claim,
-                "open": each.open,
-                "settled_by": each.settled_by,
-                "positions": [
-                    {
-                        "seat": seat,
-                        "turn": position.turn.id,
-                        "holds": position.holds,
-                        "why": position.why,
-                    }
-                    for seat, position in each.positions.items()
-                ],
-            }
-            for each in dispute_map(state)
-        ]
         return {
             "readings": _measured(state),
             "progress": {"trend": trend, "sentence": sentence},
-            "disputes": disputes,
+            "disputes": [each.described for each in dispute_map(state)],
         }

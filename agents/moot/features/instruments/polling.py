@@ -84,10 +84,8 @@ def _whole(weights: dict[str, float], candidates: Sequence[str]) -> dict[str, fl
     whole = 1 if max(weights.values()) <= 1 else 100
     if not others and len(candidates) == 2 and best in candidates:
         weights = weights | {other: whole - sure for other in candidates if other != best}
-    given = sum(weights.values()) / whole
-    if given < (0.6 if any(weight for _, weight in others) else 0.8) or sure < max(
-        weights.values()
-    ):
+    least = 0.6 if any(weight for _, weight in others) else 0.8
+    if sum(weights.values()) / whole < least or sure < max(weights.values()):
         return None
     return normalised(weights.items())
 

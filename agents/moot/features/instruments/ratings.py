@@ -26,12 +26,12 @@ from moot.core.turns import TurnFinished
 from moot.core.visibility import alias
 from moot.features.instruments import judging
 from moot.features.instruments.judging import Dispute, Rating
-from moot.features.instruments.readings import rounds_over
+from moot.features.instruments.readings import rounds_over, said_in
 from moot.features.notes import CHALLENGE
 from moot.features.roles import rubric_brief
 
 RATING, SWAPPED = "rating", "swapped rating"
-_SMALL_CONTEXT = 4096
+_TINY_CONTEXT = 4096  # A judge with no more is asked briefly.
 _ROUNDS_BEHIND = 2
 
 
@@ -100,12 +100,11 @@ class Marks(NamedTuple):
 
 def marks_of(state: State, turn: str) -> Marks:
     conduct, certainty = mean_of(state, turn, "conduct"), mean_of(state, turn, "certainty")
+    had_a_peer = not state.turns[turn].cue.sealed
     return Marks(
         state.get(Scorebook).scores.get(turn, ()),
         mean_of(state, turn, "score"),
-        judging.CONDUCT[round(conduct) - 1]
-        if conduct and not state.turns[turn].cue.sealed
-        else None,
+        judging.CONDUCT[round(conduct) - 1] if conduct and had_a_peer else None,
         judging.CERTAINTY[round(certainty) - 1] if certainty else None,
     )
 
@@ -163,7 +162,7 @@ def _draft(state: State, model: str, rated: list[Turn], beside: list[Turn], kind
     turns = sorted({t.id: t for t in [*rated, *beside]}.values(), key=lambda turn: turn.started)
     turns = turns[::-1] if kind == SWAPPED else turns
     ids, names = [turn.id for turn in turns if turn in rated], [turn.id for turn in turns]
-    briefly = state.profiles[model].context <= _SMALL_CONTEXT
+    briefly = state.profiles[model].context <= _TINY_CONTEXT
     # A small judge is slow, so it lists the disputes every other round.
     spared = briefly and over % 2 == 1 and state.last_round > 1
     mapped = kind == RATING and not spared and len({turn.seat for turn in turns}) > 1
@@ -191,7 +190,7 @@ def _draft(state: State, model: str, rated: list[Turn], beside: list[Turn], kind
 def _first_sitting(state: State, due: list[Turn]) -> Draft:
     """With fewer turns, if the judge cannot hold them all."""
     model, rated = _judge(state, due)
-    beside = [t for t in state.spoken(rounds_over(state)) if t.status == "done"]
+    beside = said_in(state, rounds_over(state))
     draft = _draft(state, model, rated, beside, RATING)
     while draft.spare_tokens < 0 and (beside or len(rated) > 1):
         beside, rated = [], rated if beside else rated[1:]

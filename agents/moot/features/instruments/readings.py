@@ -16,7 +16,7 @@ from moot.features.instruments.measures import Belief
 class Reading:
     round: int
     beliefs: Mapping[str, Belief]  # by seat; there are at least two
-    missing: tuple[str, ...]  # the seats that spoke, and whose belief is unknown
+    missing: tuple[str, ...] = ()  # the seats that spoke, and whose belief is unknown
 
     @cached_property
     def mean(self) -> Belief:
@@ -39,6 +39,9 @@ class Reading:
     def unanimous(self) -> bool:
         return len({measures.leader(belief) for belief in self.beliefs.values()}) == 1
 
+    def is_agreed(self, lines: Thresholds) -> bool:
+        return self.divergence < lines.consensus and self.unanimous
+
     def is_apart(self, lines: Thresholds) -> bool:
         """Scaling by the seats hides a large table's even split, so a narrow lead counts too."""
         first, second, *_ = [*sorted(self.mean.values(), reverse=True), 0.0]
@@ -51,6 +54,10 @@ class Reading:
         options = state.spec.options if state.spec.ordered else ()
         scale = list(dict.fromkeys(answer_for(state, option) for option in options))
         return measures.mean_distance(list(self.beliefs.values()), scale)
+
+
+def said_in(state: State, round_: int) -> list[Turn]:
+    return [turn for turn in state.spoken(round_) if turn.status == "done"]
 
 
 def rounds_over(state: State) -> int:
@@ -70,8 +77,8 @@ def is_read(state: State, round_: int) -> bool:
     return 0 < round_ <= rounds_over(state) and not waiting
 
 
-def stands(state: State, round_: int, *, extras: bool = True) -> dict[str, tuple[Turn, Belief]]:
-    """Each seat's last belief in the round, with the turn that it came from."""
+def beliefs_in(state: State, round_: int, *, extras: bool = True) -> dict[str, tuple[Turn, Belief]]:
+    """Each seat's last in the round, with the turn that it came from."""
     turns = (turn for turn in state.spoken(round_) if extras or turn.scheduled)
     held = ((turn, belief_of(state, turn)) for turn in turns)
     last = {turn.seat: (turn, belief) for turn, belief in held if belief}
@@ -79,11 +86,9 @@ def stands(state: State, round_: int, *, extras: bool = True) -> dict[str, tuple
 
 
 def reading(state: State, round_: int) -> Reading | None:
-    return _taken(state, round_) if is_read(state, round_) else None
-
-
-def _taken(state: State, round_: int) -> Reading | None:
-    held = {seat: belief for seat, (_, belief) in stands(state, round_).items()}
+    if not is_read(state, round_):
+        return None
+    held = {seat: belief for seat, (_, belief) in beliefs_in(state, round_).items()}
     spoke = dict.fromkeys(turn.seat for turn in state.spoken(round_))
     missing = tuple(seat for seat in spoke if seat not in held)
     return Reading(round_, held, missing) if len(held) > 1 else None
@@ -101,14 +106,14 @@ def last_beliefs(state: State) -> dict[str, tuple[Turn, Belief]]:
     """Each seat's latest, from whichever round."""
     found: dict[str, tuple[Turn, Belief]] = {}
     for round_ in range(state.round, 0, -1):
-        if len(found := stands(state, round_) | found) == len(state.seats):
+        if len(found := beliefs_in(state, round_) | found) == len(state.seats):
             break
     return {seat: found[seat] for seat in state.seats if seat in found}
 
 
 def silenced(state: State, now: Reading) -> list[str]:
     """Seats that disagreed a round ago and have no belief now. Their absence is no agreement."""
-    answer, before = measures.leader(now.mean), stands(state, now.round - 1).items()
+    answer, before = measures.leader(now.mean), beliefs_in(state, now.round - 1).items()
     return [
         s for s, (_, held) in before if s not in now.beliefs and measures.leader(held) != answer
     ]

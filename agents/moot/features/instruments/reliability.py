@@ -59,10 +59,14 @@ def reliabilities(state: State) -> dict[str, float]:
     return [dict.fromkeys(state.seats, START), *by_round(state)][-1]
 
 
+def _corrected(state: State, made: Correction) -> State:
+    return state.put(Corrections((*state.get(Corrections).made, made)))
+
+
 def lowered(state: State, seat: str, refuted: "ClaimRefuted | None" = None) -> State:
     """As by a score of 0."""
     made = Correction(max(state.round, 1), state.seq, state.seats[seat].name, 0.0, KEPT, refuted)
-    return state.put(Corrections((*state.get(Corrections).made, made)))
+    return _corrected(state, made)
 
 
 class ReliabilitySet(Event):
@@ -72,7 +76,7 @@ class ReliabilitySet(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         made = Correction(state.round, state.seq, state.seats[self.seat].name, self.value)
-        return state.put(Corrections((*state.get(Corrections).made, made)))
+        return _corrected(state, made)
 
     def action(self, state: State) -> Action:
         return Action(f"set {self.seat}’s reliability to {self.value:g}")

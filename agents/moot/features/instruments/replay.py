@@ -63,7 +63,9 @@ class ReplayAsked(Event):
 
     def apply(self, state: State, at: datetime) -> State:
         seat = state.turns[self.turn].seat
-        return _filed(state, Test(state.seq, state.seq, seat, self, state.spec.thresholds.moved))
+        return _filed(
+            state, ReplayTest(state.seq, state.seq, seat, self, state.spec.thresholds.moved)
+        )
 
 
 class ReplaySampled(Finding):
@@ -73,7 +75,7 @@ class ReplaySampled(Finding):
     belief: dict[str, float] | None
 
     def note(self, state: State) -> State:
-        test = state.get(Tests).by_seq[self.test]
+        test = state.get(ReplayTests).by_seq[self.test]
         return _filed(state, replace(test, changed=state.seq, results=(*test.results, self)))
 
 
@@ -84,12 +86,12 @@ class ReplayEnded(Event):
     test: int
 
     def apply(self, state: State, at: datetime) -> State:
-        test = state.get(Tests).by_seq[self.test]
+        test = state.get(ReplayTests).by_seq[self.test]
         return _filed(state, replace(test, changed=state.seq, cut_short=True))
 
 
 @dataclass(frozen=True)
-class Test:
+class ReplayTest:
     seq: int
     changed: int
     seat: str
@@ -136,16 +138,16 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Tests:
-    by_seq: Mapping[int, Test] = field(default_factory=dict)
+class ReplayTests:
+    by_seq: Mapping[int, ReplayTest] = field(default_factory=dict)
 
 
-def _filed(state: State, test: Test) -> State:
-    return state.put(Tests({**state.get(Tests).by_seq, test.seq: test}))
+def _filed(state: State, test: ReplayTest) -> State:
+    return state.put(ReplayTests({**state.get(ReplayTests).by_seq, test.seq: test}))
 
 
-def _running(state: State) -> list[Test]:
-    return [test for test in state.get(Tests).by_seq.values() if test.running]
+def _running(state: State) -> list[ReplayTest]:
+    return [test for test in state.get(ReplayTests).by_seq.values() if test.running]
 
 
 class Replay(Command):
@@ -180,7 +182,7 @@ class Replay(Command):
         return [asked]
 
 
-def _draft(state: State, test: Test, way: Way) -> Draft:
+def _draft(state: State, test: ReplayTest, way: Way) -> Draft:
     turn, peers = state.turns[test.asked.turn], test.asked.peers
     system, *original = parts_of(state, turn)
     parts = []
@@ -249,7 +251,7 @@ class Replays(Instrument):
                 t,
                 f"> **Replay test:** {t.saying}",
             )
-            for t in state.get(Tests).by_seq.values()
+            for t in state.get(ReplayTests).by_seq.values()
         ]
 
     def describe(self, state: State) -> dict[str, Any]:
@@ -262,6 +264,6 @@ class Replays(Instrument):
                 "verdict": test.verdict,
                 **{way: {"belief": belief, "samples": n} for way, (belief, n) in test.ways.items()},
             }
-            for test in state.get(Tests).by_seq.values()
+            for test in state.get(ReplayTests).by_seq.values()
         ]
         return {"replays": replays}

@@ -8,10 +8,9 @@ from moot.core.probes import standing
 from moot.core.state import State, Turn
 from moot.features import dial
 from moot.features.dial import DialMoved, Setting, Tone, ToneSet
-from moot.features.instruments.alarms import said_in
 from moot.features.instruments.controller import Signal, steer, tone_for
 from moot.features.instruments.ratings import TurnsRated, mean_of
-from moot.features.instruments.readings import is_flat, reading, silenced
+from moot.features.instruments.readings import is_flat, reading, said_in, silenced
 from moot.features.instruments.watch import Checked, Vigil
 
 _ALARMING: dict[str, Tone] = {"gave_way": "capitulating", "overcorrected": "overcorrecting"}
@@ -26,7 +25,7 @@ def signal(state: State, round_: int) -> Signal | None:
     if not (now := reading(state, round_)) or silenced(state, now):
         return None
     lines, before = state.spec.thresholds, reading(state, round_ - 1)
-    agreed, hasty = now.divergence < lines.consensus and now.unanimous, ""
+    agreed, hasty = now.is_agreed(lines), ""
     if agreed and round_ == 1:
         hasty = "from the start"
     elif agreed and before and before.divergence >= lines.consensus:
@@ -60,7 +59,8 @@ class Steering(Feature):
             case _:
                 return state
         # Only a seat's newest rating counts, even where it calls for nothing.
-        newest = {state.turns[turn].seat: (turn, tone) for turn, tone in sorted(called, key=_order)}
+        called.sort(key=lambda each: state.turns[each[0]].started)
+        newest = {state.turns[turn].seat: (turn, tone) for turn, tone in called}
         kept = [each for each in state.get(Manners).due if state.turns[each[0]].seat not in newest]
         told = {tone.turn for _, tone in state.get(Setting).tones.values()}
         new = [(turn, tone) for turn, tone in newest.values() if tone and turn not in told]
@@ -72,22 +72,16 @@ class Steering(Feature):
         for turn, tone in state.get(Manners).due:
             if standing(state, [turn]) and _speaks_again(state, seat := state.turns[turn].seat):
                 return ToneSet(seat=seat, turn=turn, tone=tone)
-        setting, round_ = state.get(Setting), len(state.get(Vigil).evidence)
+        setting, round_ = state.get(Setting), state.get(Vigil).round
         steered = setting.moves[-1].round if setting.moves else 1
         if dial.setting(state) != "auto" or not steered <= round_ < state.last_round:
             return None
         if not (seen := signal(state, round_)):
             return None
-        was, rises = (
-            dial.contentiousness(state, round_),
-            sum(m.value > m.was for m in setting.moves),
-        )
+        was = dial.contentiousness(state, round_)
+        rises = sum(move.value > move.was for move in setting.moves)
         value, why = steer(was, seen, rises=rises, cooling=dial.cooling(state))
         return DialMoved(round=round_ + 1, was=was, value=value, why=why)
-
-
-def _order(called: tuple[str, Tone | None]) -> tuple[int, str]:
-    return len(called[0]), called[0]
 
 
 def _speaks_again(state: State, seat: str) -> bool:

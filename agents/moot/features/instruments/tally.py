@@ -15,10 +15,10 @@ from moot.core.state import Action, State
 from moot.core.values import Text
 from moot.core.visibility import alias
 from moot.features.conclusion import CONCLUSION, reopened_with, rewritten, standing_conclusion
-from moot.features.decisions import Decision, decisions
+from moot.features.decisions import decisions
 from moot.features.instruments import measures, readings
-from moot.features.instruments.alarms import said_in
 from moot.features.instruments.answers import belief_of
+from moot.features.instruments.readings import said_in
 from moot.features.instruments.reliability import reliabilities
 from moot.features.instruments.steering import signal
 from moot.features.notes import NoteSent
@@ -95,12 +95,12 @@ def count(state: State) -> VoteCounted | None:
     held = {s: h for s, h in readings.last_beliefs(state).items() if not state.seats[s].muted}
     if len(held) < 2:
         return None
-    last = readings.Reading(state.round, {seat: belief for seat, (_, belief) in held.items()}, ())
+    last = readings.Reading(state.round, {seat: belief for seat, (_, belief) in held.items()})
     spoke = {turn.seat: turn.round for turn in state.turns.values() if turn.status == "done"}
     signals = (signal(state, round_) for round_ in range(state.round, 1, -1))
     weights, tallies = reliabilities(state), state.get(Tallies)
     openings = {t.seat: belief_of(state, t) for t in said_in(state, 1) if t.scheduled}
-    apart = last.is_apart(state.spec.thresholds)
+    apart, follow_up = last.is_apart(state.spec.thresholds), _is_follow_up(state)
     return VoteCounted(
         round=last.round,
         opening={seat: measures.leader(belief) for seat, belief in openings.items() if belief},
@@ -109,8 +109,8 @@ def count(state: State) -> VoteCounted | None:
         divergence=last.divergence,
         apart=apart,
         stale={seat: t.round for seat, (t, _) in held.items() if t.round < spoke[seat]},
-        refusal=apart and not (tallies.demanded or _is_follow_up(state)),
-        follow_up=_is_follow_up(state),
+        refusal=apart and not (tallies.demanded or follow_up),
+        follow_up=follow_up,
         stopped=tallies.stopped,
         hasty=next((s.hasty for s in signals if s and s.hasty), "") if last.unanimous else "",
     )
@@ -134,20 +134,20 @@ def votes(state: State) -> dict[str, VoteCounted]:
     return found
 
 
+def _standing_vote(state: State) -> VoteCounted | None:
+    decision = standing_conclusion(state)
+    return votes(state).get(decision.id) if decision else None
+
+
 def effect(state: State) -> Effect | None:
     """What the meeting did to its opening vote, if its conclusion stands and has a count."""
-    decision = standing_conclusion(state)
-    if not (vote := decision and votes(state).get(decision.id)) or len(vote.opening) < 2:
+    if not (vote := _standing_vote(state)) or len(vote.opening) < 2:
         return None
     if vote.refusal or not vote.leader:
         return "unsettled"
     if not vote.opened_with:
         return "decided"
     return "kept" if vote.opened_with == vote.leader else "changed"
-
-
-def questions_of(decision: Decision) -> list[str]:
-    return (decision.content.get("questions") or "").splitlines()
 
 
 class AnswerAnyway(Command):
@@ -198,15 +198,14 @@ class Tally(Feature):
             return None
         vote = votes(state).get(decision.id)
         return {
-            "questions": questions_of(decision),
+            "questions": (decision.content.get("questions") or "").splitlines(),
             "refusal": "questions" in decision.proposal,
             "opening_vote": vote and {"answer": vote.opened_with, "seats": vote.opening},
             "final_vote": vote and {"answer": vote.leader, "shares": vote.final},
         }
 
     def markdown(self, state: State) -> str:
-        decision = standing_conclusion(state)
-        if not (vote := decision and votes(state).get(decision.id)):
+        if not (vote := _standing_vote(state)):
             return ""
         opening = "; ".join(f"{seat}: {said or 'undecided'}" for seat, said in vote.opening.items())
         final = "; ".join(f"{answer}: {share:.0%}" for answer, share in vote.final.items())

@@ -15,7 +15,7 @@ from moot.core.transcript import Row
 from moot.core.turns import TurnFinished
 from moot.features.instruments import alarms, beliefs
 from moot.features.instruments.alarms import Alarm
-from moot.features.instruments.readings import is_read
+from moot.features.instruments.readings import is_read, said_in
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,13 @@ class Raised:
 @dataclass(frozen=True)
 class Vigil:
     due: tuple[str, ...] = ()  # turns to check
-    evidence: Mapping[int, bool] = field(
-        default_factory=dict
-    )  # whether a checked round had any new
+    evidence: Mapping[int, bool] = field(default_factory=dict)  # by checked round: any was new
     raised: tuple[Raised, ...] = ()
+
+    @property
+    def round(self) -> int:
+        """The last that was checked."""
+        return len(self.evidence)
 
 
 class Checked(Event):
@@ -48,7 +51,7 @@ class Checked(Event):
         vigil, seq = state.get(Vigil), state.seq
         if any(t and t not in state.turns for a in self.alarms for t in (a.turn, a.like)):
             raise ValueError("it names a turn that is out of order")
-        if not (self.turn or self.round == len(vigil.evidence) + 1) or self.round < 1:
+        if not (self.turn or self.round == vigil.round + 1) or self.round < 1:
             raise ValueError("the round is out of order")
         new = (Raised(f"w{seq}-{n}", seq, self.round, a) for n, a in enumerate(self.alarms))
         evidence = vigil.evidence if self.turn else {**vigil.evidence, self.round: self.evidence}
@@ -88,19 +91,15 @@ class Watch(Feature):
         for turn in (state.turns[name] for name in vigil.due if name not in unpolled):
             found = alarms.of_turn(state, turn) if turn.status == "done" else []
             return Checked(round=turn.round, turn=turn.id, alarms=tuple(found))
-        round_ = len(vigil.evidence) + 1
+        round_ = vigil.round + 1
         if not is_read(state, round_):
             return None
-        said = alarms.said_in(state, round_)
+        said = said_in(state, round_)
         if not said and round_ == state.round:  # It failed, and may be retried.
             return None
-        since = max((turn.started for turn in alarms.said_in(state, round_ - 1)), default=0)
-        new = bool(
-            said
-            and (
-                alarms.new_evidence(state, said) or alarms.was_told(state, since, said[-1].started)
-            )
-        )
+        since = max((turn.started for turn in said_in(state, round_ - 1)), default=0)
+        told = bool(said) and alarms.was_told(state, since, said[-1].started)
+        new = told or bool(said and alarms.new_evidence(state, said))
         return Checked(round=round_, alarms=tuple(alarms.of_round(state, round_)), evidence=new)
 
     def rows(self, state: State) -> list[Row]:

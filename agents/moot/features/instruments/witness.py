@@ -17,7 +17,7 @@ from moot.features.instruments.concessions import ConcessionsListed, concessions
 from moot.features.instruments.disputes import Contested, dispute_map
 from moot.features.instruments.ratings import Scorebook
 from moot.features.instruments.reliability import Corrections
-from moot.features.instruments.replay import Tests
+from moot.features.instruments.replay import ReplayTests
 from moot.features.provenance import ALIKE, ANSWER, QUOTED, approvals
 
 _LABEL = 60
@@ -137,7 +137,7 @@ def _checks(state: State, claim: Claim) -> list[Mark]:
             if judged.rating and (score := judged.rating.score) is not None:
                 note = f"As judge, scored {turn.seat}’s argument {score:.2f} (1 is flawless)."
                 marks.append(Mark("checked", judged.sitting.judge, note, turn.id))
-        for test in state.get(Tests).by_seq.values():
+        for test in state.get(ReplayTests).by_seq.values():
             if test.asked.turn == turn.id and test.verdict:
                 marks.append(Mark("checked", "The replay test", test.saying, turn.id))
     return marks

@@ -9,6 +9,7 @@ from moot.core.log import Event
 from moot.core.probes import Finding
 from moot.core.state import Action, State
 from moot.core.values import Frozen
+from moot.core.words import listed
 from moot.features.policies.policy import Policy, Precedent
 
 Stage = Literal["ruling", "contest", "second ruling"]
@@ -35,8 +36,7 @@ class Opinion(Frozen):
     def in_words(self) -> str:
         if not (rules := [str(rule) for rule in self.rules]):
             return "complies"
-        *first, last = rules
-        return f"breaks rules {', '.join(first)} and {last}" if first else f"breaks rule {last}"
+        return f"breaks rule{'s' * (len(rules) > 1)} {listed(rules)}"
 
 
 class Charge(Frozen):

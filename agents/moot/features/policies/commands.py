@@ -7,13 +7,12 @@ from pydantic import Field
 
 from moot.core.errors import Conflict, Invalid
 from moot.core.log import Command, Event
-from moot.core.probes import ProbeEnded, unread
+from moot.core.probes import ProbeEnded
 from moot.core.replies import storable
-from moot.core.state import State, Turn
+from moot.core.state import State
 from moot.core.values import NUMERIC, LongText, Name
 from moot.core.words import clipped
 from moot.features.policies.cases import (
-    STAGES,
     Breach,
     Case,
     CaseRuled,
@@ -24,15 +23,10 @@ from moot.features.policies.cases import (
     Opinion,
     case_of,
 )
-from moot.features.policies.hearing import case_heard_by, read_opinion
+from moot.features.policies.hearing import hearings, read_opinion
 from moot.features.policies.policy import MAX_RULES, Precedent, Reason
 
 _EXCERPT = 400
-
-
-def hearings(state: State) -> dict[str, Turn]:
-    """The probes whose findings are still to come, by case."""
-    return {case_heard_by(probe): probe for probe in unread(state, *STAGES)}
 
 
 def precedent_from(case: Case) -> Precedent:

@@ -1,7 +1,6 @@
 """Review by rule: one seat rules, another contests, and a person breaks a deadlock."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from moot.core.drafts import Draft
@@ -15,53 +14,19 @@ from moot.features.decisions import Docket
 from moot.features.policies import hearing, telling
 from moot.features.policies.cases import (
     STAGES,
-    Case,
     CaseHeard,
     CaseRuled,
     CasesClosed,
     CasesReopened,
-    Check,
     CheckAsked,
-    case_of,
     cases,
     checks,
 )
-from moot.features.policies.commands import AnswerCase, RetryCheck, RuleOn, StopCheck, hearings
+from moot.features.policies.commands import AnswerCase, RetryCheck, RuleOn, StopCheck
+from moot.features.policies.hearing import case_in, hearings
 from moot.features.policies.opening import CheckPolicies, outcome_of
 
 _AT_ONCE = 3  # in one check
-
-
-@dataclass(frozen=True)
-class Shown:
-    """A check as its row shows it."""
-
-    check: Check
-    summary: str
-    notable: list[Case]
-    routine: list[Case]  # folded away
-    probes: dict[str, Turn]
-    running: bool
-    needed: bool
-    can_retry: bool
-
-
-def _shown(state: State, check: Check) -> Shown:
-    probes = {case: probe for case, probe in hearings(state).items() if case in check.cases}
-    notable, routine = list[Case](), list[Case]()
-    for case in check.cases.values():
-        stands_out = case.needs_a_person or case.status == "breach" or case.id in probes
-        (notable if stands_out or len(check.cases) <= _AT_ONCE else routine).append(case)
-    return Shown(
-        check,
-        telling.summary(check),
-        notable,
-        routine,
-        probes,
-        running=bool(check.having("checking")),
-        needed=bool(check.having("deadlock", "unreadable")),
-        can_retry=bool(check.having("unreadable", "stopped")),
-    )
 
 
 def _outdated(state: State) -> Iterator[str]:
@@ -108,10 +73,10 @@ class Policies(Instrument):
 
     def wanted(self, state: State, probe: Turn) -> bool:
         handed_over = probe.status == "open" and state.seat(probe.seat).model != probe.call.model
-        return _case_in(state, probe).due == probe.cue.kind and not handed_over
+        return case_in(state, probe).due == probe.cue.kind and not handed_over
 
     def read(self, state: State, probe: Turn) -> list[Event]:
-        case = _case_in(state, probe)
+        case = case_in(state, probe)
         read = probe.error or hearing.read_opinion(probe.text, case)
         if isinstance(read, str):
             problem = f"{probe.seat} gave no {probe.cue.kind}. {read}"
@@ -126,7 +91,7 @@ class Policies(Instrument):
     def rows(self, state: State) -> list[Row]:
         rows = []
         for check in checks(state):
-            shown, text = _shown(state, check), telling.as_markdown(state, check)
+            shown, text = telling.shown(state, check), telling.as_markdown(state, check)
             changed = state.seq if shown.running else check.changed
             rows.append(
                 Row(check.id, check.seq, changed, "features/policies/row.html", shown, text)
@@ -147,7 +112,7 @@ class Policies(Instrument):
                     needs.append(Need(check.id, title, first.changed_at, detail))
         for probe in hearings(state).values():
             if probe.status == "open" and not probe.by_agent:
-                case, title = _case_in(state, probe), f"Paste {probe.seat}’s {probe.cue.kind}"
+                case, title = case_in(state, probe), f"Paste {probe.seat}’s {probe.cue.kind}"
                 needs.append(Need(case.check, title, probe.started_at, f"On {case.label}"))
         return needs
 
@@ -171,7 +136,3 @@ class Policies(Instrument):
     def describe(self, state: State) -> dict[str, Any]:
         waiting = {case: p.id for case, p in hearings(state).items() if p.status == "open"}
         return {"checks": [telling.as_json(check, waiting) for check in checks(state)]}
-
-
-def _case_in(state: State, probe: Turn) -> Case:
-    return case_of(state, hearing.case_heard_by(probe))

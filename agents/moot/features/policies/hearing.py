@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from moot.core import replies
 from moot.core.drafts import Draft
-from moot.core.probes import probe_draft
+from moot.core.probes import probe_draft, unread
 from moot.core.prompts import quoted
 from moot.core.state import Cue, Part, State, Turn
 from moot.core.words import clipped, label_key
-from moot.features.policies.cases import Breach, Case, Checks, Opinion, Stage
+from moot.features.policies.cases import STAGES, Breach, Case, Checks, Opinion, Stage, case_of
 from moot.features.policies.policy import Policy, Precedent
 from moot.manuscripts.quotes import find_quote
 
@@ -67,8 +67,17 @@ def draft_for(state: State, case: Case, stage: Stage) -> Draft:
     return replace(draft, cue=draft.cue.model_copy(update={"cause": check.seq, "piece": piece}))
 
 
-def case_heard_by(probe: Turn) -> str:
+def _case_id(probe: Turn) -> str:
     return probe.cue.piece[0] if probe.cue.piece else ""
+
+
+def case_in(state: State, probe: Turn) -> Case:
+    return case_of(state, _case_id(probe))
+
+
+def hearings(state: State) -> dict[str, Turn]:
+    """The probes whose findings are still to come, by case."""
+    return {_case_id(probe): probe for probe in unread(state, *STAGES)}
 
 
 def background(

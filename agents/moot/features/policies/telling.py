@@ -1,20 +1,24 @@
 """A check in words: for its row, the exports, the API and the trace."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 from moot.core.retrospect import Claim, Mark
-from moot.core.state import State
+from moot.core.state import State, Turn
 from moot.core.visibility import with_names
 from moot.features.policies.cases import Case, CaseStatus, Check, Opinion, cases
+from moot.features.policies.hearing import hearings
 from moot.manuscripts.quotes import find_quote
+
+_FEW = 3  # cases, none of which is folded away
 
 SAYINGS: dict[CaseStatus, str] = {
     "breach": "in breach",
     "deadlock": "disputed",
     "unreadable": "unreadable",
     "checking": "being checked",
-    "stopped": "not decided",
+    "stopped": "undecided",
     "outdated": "out of date",
     "complies": "compliant",
 }
@@ -25,6 +29,38 @@ def summary(check: Check) -> str:
     if len(check.cases) == 1:
         return SAYINGS[next(iter(counts))].capitalize()
     return ", ".join(f"{counts[key]} {saying}" for key, saying in SAYINGS.items() if counts[key])
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A check as its row shows it."""
+
+    check: Check
+    summary: str
+    notable: list[Case]
+    routine: list[Case]  # folded away
+    probes: dict[str, Turn]
+    running: bool
+    needed: bool
+    can_retry: bool
+
+
+def shown(state: State, check: Check) -> Shown:
+    probes = {case: probe for case, probe in hearings(state).items() if case in check.cases}
+    notable, routine = list[Case](), list[Case]()
+    for case in check.cases.values():
+        stands_out = case.needs_a_person or case.status == "breach" or case.id in probes
+        (notable if stands_out or len(check.cases) <= _FEW else routine).append(case)
+    return Shown(
+        check,
+        summary(check),
+        notable,
+        routine,
+        probes,
+        running=bool(check.having("checking")),
+        needed=bool(check.having("deadlock", "unreadable")),
+        can_retry=bool(check.having("unreadable", "stopped")),
+    )
 
 
 def _opinion(case: Case, who: str, opinion: Opinion) -> str:

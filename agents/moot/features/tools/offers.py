@@ -1,6 +1,6 @@
 """Which tools a session has, and which of them a turn is offered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import blake2b
@@ -99,7 +99,7 @@ def can_look_things_up(state: State, draft: Draft) -> bool:
 
 
 class ToolsListed(Event):
-    """What an MCP server, a network or the search endpoint had on offer when it was switched on."""
+    """What an MCP server, a network or the search engine had on offer when it was switched on."""
 
     type: Literal["tools_listed"] = "tools_listed"
     name: str
@@ -141,16 +141,19 @@ class SetTools(Command):
         return [] if set(self.tools) == set(chosen(state)) else [ToolsSet(tools=self.tools)]
 
 
+def _keeping(state: State, wanted: Callable[[str], bool]) -> list[Event]:
+    kept = tuple(filter(wanted, chosen(state)))
+    return [ToolsSet(tools=kept)] if kept != chosen(state) else []
+
+
 def without_servers(state: State) -> list[Event]:
     """For an import, whose author chose MCP servers by names that may be the importer's too."""
-    kept = tuple(name for name in chosen(state) if name in (DEFAULT_TOOLS, *BUILT_IN))
-    return [ToolsSet(tools=kept)] if kept != chosen(state) else []
+    return _keeping(state, lambda name: name in (DEFAULT_TOOLS, *BUILT_IN))
 
 
 def without_networks(state: State) -> list[Event]:
     """For a fork. A network's moderator let in one session, and not its copies."""
-    kept = tuple(name for name in chosen(state) if not name.startswith(NETWORK))
-    return [ToolsSet(tools=kept)] if kept != chosen(state) else []
+    return _keeping(state, lambda name: not name.startswith(NETWORK))
 
 
 class Offers(Feature):
