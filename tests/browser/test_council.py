@@ -22,5 +22,7 @@ def test_a_council_streams_side_by_side_and_shows_its_ranks(page, server, provid
     expect(ranks.get_by_role("row")).to_have_count(5)
     expect(ranks).to_contain_text("Cy’s ballot is spoiled")
     expect(page.locator("#d1")).to_contain_text("Dee: “<b>bus</b>”")
+    expect(page.locator("#digest")).to_contain_text("Dee <b>bus</b>")
+    expect(page.locator("#digest")).to_contain_text("2 different answers")
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -20,7 +20,10 @@ def test_a_citation_opens_its_page_and_a_false_one_is_flagged(page, provider):
     seats = provider.script = Seats()
     seats.says = {
         "Ada": ['It "will cost 412 million" [S1.2].'],
-        "Ben": ['It "will cost 412 million" [S1.2], and "will never pay for itself" [S1.2].'],
+        "Ben": [
+            'It "will cost 412 million" [S1.2], and "will never pay for itself" [S1.2]. '
+            "Who has 412 million for a line?"
+        ],
     }
     page.get_by_role("button", name="Start the debate").click()
 
@@ -30,6 +33,10 @@ def test_a_citation_opens_its_page_and_a_false_one_is_flagged(page, provider):
     expect(page.locator("#d1")).to_be_visible()
     page.locator("#t2 .cite.flagged").click()
     expect(page.get_by_role("dialog")).to_contain_text("These words are not here")
+    page.keyboard.press("Escape")
+    page.locator("#t2 .statements summary").click()
+    page.locator("#t2 p", has_text="412 may come from").get_by_role("button").click()
+    expect(page.locator(".page mark")).to_contain_text("The line will cost 412 million")
     page.keyboard.press("Escape")
     page.locator("#t1 .cite").click()
     expect(page.get_by_role("dialog")).to_contain_text("study.pdf, page 2")

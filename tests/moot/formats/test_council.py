@@ -57,7 +57,7 @@ def test_a_ballot_is_blind_in_an_order_of_its_own_and_without_the_reviewer():
     assert len({(*shown_to(council(seed=seed), "Ada").values(),) for seed in range(8)}) > 2
 
 
-def test_ranks_are_counted_by_code_and_given_to_the_chair():
+def test_ranks_are_counted_by_code_and_given_to_the_clerk():
     table = ranked(("Cy", "Ada", "Ben", "Dee"))
     assert "best first: Speaker C, Speaker A, Speaker B, Speaker D." in table.prompt("Clerk")
     outcome = table.play().described["outcome"]
@@ -72,7 +72,7 @@ def test_ranks_break_a_tie_but_do_not_overturn_a_clear_majority(third, choice):
     assert f"The council’s choice:\n> {choice}" in table.prompt("Clerk")
 
 
-def test_the_chair_cannot_bury_dissent_or_quietly_overrule():
+def test_the_clerk_cannot_bury_dissent_or_quietly_overrule():
     table = ranked()
     table.reply("Clerk", "Answer: bus\nReasons: All agree.\nDissent: None.")
     dissent = table.described["outcome"]["dissent"]
@@ -167,13 +167,13 @@ def test_the_rest_of_an_answer_that_was_cut_off_is_counted_and_ranked():
     assert table.play().described["outcome"]["opening_vote"]["seats"]["Ada"] == "bus"
 
 
-@pytest.mark.parametrize(("chair", "departs"), [("5 km", False), ("5 miles", True)])
-def test_the_chair_departs_only_if_it_takes_the_other_unit(chair, departs):
+@pytest.mark.parametrize(("clerk", "departs"), [("5 km", False), ("5 miles", True)])
+def test_the_clerk_departs_only_if_it_takes_the_other_unit(clerk, departs):
     table = council({"Ada": "5 km", "Ben": "5 km", "Cy": "5 miles"}, options=[])
-    table.play(until=lambda: "Clerk" in table.asked).reply("Clerk", f"Answer: {chair}")
+    table.play(until=lambda: "Clerk" in table.asked).reply("Clerk", f"Answer: {clerk}")
     outcome = table.described["outcome"]
     assert ("departs" in str(outcome["caveats"])) == departs
-    assert f"“{chair}”" not in outcome["dissent"]
+    assert f"“{clerk}”" not in outcome["dissent"]
 
 
 def test_a_ballot_is_shown_as_it_was_counted(monkeypatch):

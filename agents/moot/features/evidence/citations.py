@@ -20,7 +20,7 @@ from moot.core.visibility import alias
 from moot.core.words import clipped, likeness
 from moot.features.decisions import DecisionOpened
 from moot.features.evidence.errands import IN_A_COPY, Errand, errand
-from moot.features.evidence.sources import evidence, sources
+from moot.features.evidence.sources import evidence, is_a_speaker, sources
 from moot.features.instruments.reliability import lowered
 from moot.features.provenance import ALIKE, QUOTED
 
@@ -171,8 +171,7 @@ class Citations(Feature):
 
     def hold(self, state: State, due: Due) -> Hold | None:
         """The next speaker and the result must know of a false quotation."""
-        speaker = isinstance(due, Draft) and not due.cue.form
-        waits = speaker or isinstance(due, RoundStarted | RoundsClosed | DecisionOpened)
+        waits = is_a_speaker(due) or isinstance(due, RoundStarted | RoundsClosed | DecisionOpened)
         return Hold("running") if waits and state.get(Checks).due else None
 
     def brief(self, state: State, draft: Draft) -> Draft:

@@ -19,7 +19,7 @@ from moot.core.transcript import Row
 from moot.core.turns import TurnStopped
 from moot.core.words import clipped
 from moot.features.evidence.searches import Search, SearchAsked, searches, told
-from moot.features.evidence.sources import evidence
+from moot.features.evidence.sources import evidence, require_evidence
 from moot.features.instruments import measures, readings
 from moot.features.instruments.gauge import crux_of
 from moot.features.pacing import Tempo
@@ -160,8 +160,7 @@ class Ground(Command):
     type: Literal["ground"] = "ground"
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        if not evidence(state):
-            raise Conflict("This session has no evidence to search. Add a file first.")
+        require_evidence(state)
         if _coming(state) and not state.closed:
             raise Conflict("The next round is already on a search of the evidence.")
         reopening: list[Event] = [TurnStopped(turn=turn.id) for turn in state.under_way]

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any, Literal
 
 from moot.core.drafts import Draft, Entry
-from moot.core.errors import Conflict
 from moot.core.feature import Due, Feature, Move
 from moot.core.log import Command, Event
 from moot.core.models import MANUAL, Profile
@@ -17,7 +16,13 @@ from moot.core.values import Line
 from moot.core.words import clipped
 from moot.features.evidence.errands import IN_A_COPY, Errand, errand
 from moot.features.evidence.excerpts import Excerpt, fitting, listed
-from moot.features.evidence.sources import being_read, evidence, passage_count
+from moot.features.evidence.sources import (
+    being_read,
+    evidence,
+    is_a_speaker,
+    passage_count,
+    require_evidence,
+)
 from moot.features.notes import Sent
 from moot.features.pacing import Tempo
 
@@ -87,6 +92,13 @@ def searches(state: State, *purposes: Purpose) -> list[Search]:
     return [s for s in state.get(Ledger).searches.values() if s.asked.purpose in purposes]
 
 
+def retrieved(state: State) -> list[Excerpt]:
+    """What any search has found, in the sources that still stand."""
+    usable = {source.id for source in evidence(state)}
+    found = (each for search in state.get(Ledger).searches.values() for each in search.found)
+    return list({each.id: each for each in found if each.source in usable}.values())
+
+
 def _open(state: State) -> list[Search]:
     return [search for search in state.get(Ledger).searches.values() if not search.ended]
 
@@ -103,8 +115,7 @@ class SearchEvidence(Command):
     query: Line
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        if not evidence(state):
-            raise Conflict("This session has no evidence to search. Add a file first.")
+        require_evidence(state)
         return [SearchAsked(purpose="moderator", query=self.query)]
 
 
@@ -197,8 +208,7 @@ class Searches(Feature):
         return _for_the_question(state) or _for_a_note(state)
 
     def hold(self, state: State, due: Due) -> Hold | None:
-        speaker = isinstance(due, Draft) and not due.cue.form
-        return Hold("running") if speaker and _open(state) else None
+        return Hold("running") if is_a_speaker(due) and _open(state) else None
 
     def brief(self, state: State, draft: Draft) -> Draft:
         if draft.cue.aside or not evidence(state) or not (entries := _entries(state, draft)):

@@ -93,6 +93,16 @@ def evidence(state: State) -> list[Source]:
     return [s for s in sources(state).values() if s.status == "ready" and not s.whole]
 
 
+def require_evidence(state: State) -> None:
+    if not evidence(state):
+        raise Conflict("This session has no evidence to search. Add a file first.")
+
+
+def is_a_speaker(due: Due) -> bool:
+    """As against a call that only fills in a form, which need not wait for the evidence."""
+    return isinstance(due, Draft) and not due.cue.form
+
+
 def passage_count(state: State) -> int:
     return sum(source.passages for source in evidence(state))
 
@@ -296,8 +306,7 @@ class Sources(Feature):
 
     def hold(self, state: State, due: Due) -> Hold | None:
         """No seat speaks without what the moderator has just brought."""
-        speaker = isinstance(due, Draft) and not due.cue.form
-        return Hold("running") if speaker and being_read(state) else None
+        return Hold("running") if is_a_speaker(due) and being_read(state) else None
 
     def steps(self, state: State) -> list[Step]:
         return [

@@ -105,6 +105,7 @@ class Committee(Format):
         "card:conclusion": "formats/committee/memo.html",
         "body:map": "formats/committee/mapped.html",
         "findings": "formats/committee/rating.html",
+        "progress": "formats/committee/progress.html",
         "export": "history/downloads.html",
         "dialog:settle": "features/instruments/settle.html",
     }

@@ -66,12 +66,13 @@ def _rating(state: State) -> Line:
 def rated(state: State, text: str) -> Callable[[str], Task]:
     """In free prose a seat has its tools. A small model gives a rating only under a form.
 
-    But it argues from the evidence only in prose, so its opening may go without a rating.
+    But it argues from the evidence only in prose, so it opens in prose if it will speak again.
     """
+    in_prose = text == OPENING and evidence(state) and state.spec.rounds > 1
 
     def task(seat: str) -> Task:
         rating, small = _rating(state), state.profiles[state.seats[seat].model].small
-        if small and not (text == OPENING and evidence(state)):
+        if small and not in_prose:
             return Task(
                 text, Form((Line("Argument", "two or three sentences, with your figures"), rating))
             )

@@ -66,6 +66,8 @@ class Council(Format):
         "head": "formats/council/head.html",
         "card:conclusion": "formats/council/conclusion.html",
         f"body:{_BALLOT}": "formats/council/ballot.html",
+        "progress": "formats/council/progress.html",
+        "unsettled": "formats/council/unsettled.html",
     }
 
     def plan(self, state: State) -> Move:
@@ -97,6 +99,7 @@ class Council(Format):
         # As it was counted, so that a later way of reading it cannot contradict the table.
         counted = {b.turn: b for _, made in state.get(Counts).made for b in made.ballots.values()}
         return {
+            "council_answers": partial(_answered, state),
             "council_counts": {d.id: count_before(state, d.opened) for d in conclusions},
             "council_ballots": lambda: {
                 turn.id: (
@@ -170,6 +173,12 @@ def _unanimous(state: State, answers: Sequence[Turn]) -> bool:
 
 def _count(state: State) -> CouncilCounted:
     return count(state, turns_in(state, ANSWERS), turns_in(state, RANKING), options_now(state))
+
+
+def _answered(state: State) -> CouncilCounted:
+    """The answers that are in so far, without waiting for the count."""
+    ended = [turn for turn in turns_in(state, ANSWERS) if not turn.under_way]
+    return count(state, ended, (), options_now(state))
 
 
 def _asking(state: State) -> Move:

@@ -1,4 +1,4 @@
-"""What the chair is told, and what code adds to its synthesis so that no dissent is lost."""
+"""What the Clerk is told, and what code adds to its synthesis so that no dissent is lost."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -59,7 +59,7 @@ def written(
     caveats = _caveats(state, count)
     comparable = chosen and (options or chosen.number is not None)
     if comparable and count.backed and taken != count.backed:
-        caveats.append(f"The chair departs from the council’s choice, which was “{count.backed}”.")
+        caveats.append(f"The Clerk departs from the council’s choice, which was “{count.backed}”.")
     # Code cannot tell which answer a synthesis in prose has taken, so it then records them all.
     record = _record(count, besides=taken) if taken or comparable or len(count.camps) > 1 else ""
     texts["dissent"] = "\n\n".join(filter(None, [texts["dissent"], record])) or None
@@ -67,7 +67,7 @@ def written(
 
 
 def _taken(chosen: Short, count: CouncilCounted, options: Sequence[str]) -> str | None:
-    """Where the seats gave one figure in several units, the chair's unit says which it took."""
+    """Where the seats gave one figure in several units, the Clerk's unit says which it took."""
     alike = [a for a in count.camps if (read := short(a, options)) and read.key == chosen.key]
     fitting = (answer for answer in alike if not alike[1:] or not clash(answer, chosen.text))
     return next(fitting, None)

@@ -103,9 +103,13 @@ def _task(state: State, step: Step, said: list[Said], seat: str) -> Task:
     return task._replace(text=prefaced(state, task.text), reads=reads)
 
 
+def so_far(state: State) -> AnswersCompared:
+    said = [each for each in _said(state, STEPS) if not state.turns[each.call].under_way]
+    return AnswersCompared(said=tuple(said), verdict=_rule(state).verdict(said))
+
+
 def result(state: State) -> Move:
-    said = _said(state, STEPS)
-    made = AnswersCompared(said=tuple(said), verdict=_rule(state).verdict(said))
+    made = so_far(state)
     return made if made != compared_before(state, state.seq) else _proposal(state, made)
 
 

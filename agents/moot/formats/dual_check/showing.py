@@ -1,5 +1,6 @@
 """A dual check on the console, in the session object and in the exports."""
 
+from functools import partial
 from typing import Any
 
 from moot.core.feature import Download, Feature
@@ -11,10 +12,10 @@ from moot.formats.dual_check import findings
 from moot.formats.dual_check.answers import TITLES, Tolerance
 from moot.formats.dual_check.findings import Findings
 from moot.formats.dual_check.ledger import Run, Sweep, TableGiven
-from moot.formats.dual_check.question import compared_before
+from moot.formats.dual_check.question import compared_before, so_far
 
 
-def _progress(state: State, sweep: Sweep, later: int) -> Row:
+def _sweep(state: State, sweep: Sweep, later: int) -> Row:
     """`later` is the seq of whatever came next, which ends its list of the latest rows."""
     stands = state.stands(sweep.seq)
     live = stands and not later
@@ -28,7 +29,7 @@ def _progress(state: State, sweep: Sweep, later: int) -> Row:
     changed = max(sweep.changed, later, 0 if stands else state.rolled_back[-1].stop)
     done = f"{sweep.done:,} done, and {sweep.settled:,} settled" if sweep.done else "to do"
     text = f"Rows: {sweep.rows:,}, {done}." if stands else ""
-    return Row(f"sweep{sweep.seq}", sweep.seq, changed, _template("progress"), subject, text)
+    return Row(f"sweep{sweep.seq}", sweep.seq, changed, _template("sweep"), subject, text)
 
 
 def _milestones(sweep: Sweep) -> list[Row]:
@@ -50,6 +51,8 @@ class Showing(Feature):
         "head": _template("head"),
         "card:conclusion": _template("conclusion"),
         "notice": _template("notice"),
+        "progress": _template("progress"),
+        "unsettled": _template("unsettled"),
         "export": "history/downloads.html",
         "dialog:rows": _template("rows"),
         "dialog:check": _template("check"),
@@ -62,7 +65,7 @@ class Showing(Feature):
         marks = sorted([*(sweep.seq for sweep in run.sweeps), *run.tallies])
         after = dict(zip(marks, [*marks[1:], 0], strict=False))
         rows = [Row("table", 1, 1, _template("table"), run.table, _about(run.table))]
-        rows += [_progress(state, sweep, after[sweep.seq]) for sweep in run.sweeps]
+        rows += [_sweep(state, sweep, after[sweep.seq]) for sweep in run.sweeps]
         rows += [row for sweep in run.sweeps for row in _milestones(sweep)]
         for seq in run.tallies:
             shown = not after[seq] and state.stands(seq)
@@ -75,7 +78,10 @@ class Showing(Feature):
         if state.get(Run).table:
             return {"checked": Findings(state), "probes_name": "the rows"}
         conclusions = decisions(state, CONCLUSION)
-        return {"comparisons": {d.id: compared_before(state, d.opened) for d in conclusions}}
+        return {
+            "comparisons": {d.id: compared_before(state, d.opened) for d in conclusions},
+            "so_far": partial(so_far, state),
+        }
 
     def describe(self, state: State) -> dict[str, Any]:
         table = Findings(state).described if state.get(Run).table else None

@@ -256,6 +256,11 @@ def test_a_small_model_opens_in_prose_and_is_then_held_to_a_form():
     assert "Rating: (Buy|Overweight|Hold|Underweight|Sell)" in sitting.turn("Bull").cue.pattern
 
 
+def test_a_small_model_that_speaks_only_once_is_held_to_a_rating():
+    sitting = Sitting.with_papers(rounds=1, profile=Profile(context=4096, prices=FREE))
+    assert "Rating: (Buy|" in sitting.turn("Bull").cue.pattern
+
+
 def test_the_estimate_follows_the_calls_that_are_made():
     def estimate(**keys):
         spec = ENGINE.parse_spec({"format": "committee", "question": "?", "model": "a:b"} | keys)
