@@ -22,8 +22,11 @@ def test_from_the_papers_to_a_memo_a_fork_and_the_outcome(page, provider):
     page.get_by_label("Bear’s model").clear()
     button(page, "Convene").click()
 
+    expect(page.locator("#d1")).to_be_attached()
+    page.get_by_role("link", name="Talk", exact=True).click()
     page.get_by_role("link", name="Memo", exact=True).click()
     stage = page.locator("#stage")
+    expect(stage.get_by_role("heading", name="Map of disputes")).to_be_in_viewport()
     memo = stage.get_by_role("region", name="The memo")
     expect(memo).to_contain_text("Bear rated it Sell")
     expect(stage.locator("section").first).to_contain_text("Is any of the debt hedged?")
@@ -35,7 +38,7 @@ def test_from_the_papers_to_a_memo_a_fork_and_the_outcome(page, provider):
 
     button(memo, "Approve").click()
     button(page, "Record what happened").click()
-    page.get_by_role("combobox", name="The decision").select_option("badly")
+    page.get_by_role("combobox", name="How it turned out").select_option("badly")
     fill_in(page, "Record it", text="It lost the licence.")
     expect(page.locator("body")).to_contain_text("Price the licence risk.")
     for kind in ("md", "html"):

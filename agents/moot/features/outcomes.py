@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from moot.core.log import Event
+from moot.core.errors import Conflict
+from moot.core.log import Command, Event
 from moot.core.spec import Fraction
 from moot.core.state import Action, State
-from moot.core.values import ANY_CASE, Frozen
+from moot.core.values import ANY_CASE, Frozen, Line, Text
+from moot.features.conclusion import standing_conclusion
+from moot.features.instruments import measures, readings
+from moot.features.instruments.answers import answer_for
 
 Went = Annotated[Literal["well", "mixed", "badly"], ANY_CASE]
 WENT: dict[str, str] = {"well": "went well", "mixed": "had mixed results", "badly": "went badly"}
@@ -46,3 +50,35 @@ class Hindsight:
     recorded: OutcomeRecorded | None = None
     undrawn: int = 0  # its seq, until a lesson has been drawn from it
     seq: int = 0  # It is about the decisions before this.
+
+
+class RecordOutcome(Command):
+    type: Literal["record_outcome"] = "record_outcome"
+    text: Text
+    went: Went
+    answer: Line | None = None  # the one that proved right
+    when_finished = True
+
+    def decide(self, state: State, now: datetime) -> list[Event]:
+        if not standing_conclusion(state):
+            raise Conflict("There is no conclusion yet to compare with what happened.")
+        answer = self.answer and answer_for(state, self.answer)
+        forecasts = _forecasts(state, answer) if answer else ()
+        event = OutcomeRecorded(text=self.text, went=self.went, answer=answer, forecasts=forecasts)
+        return [] if event == state.get(Hindsight).recorded else [event]
+
+
+def _forecasts(state: State, right: str) -> tuple[Forecast, ...]:
+    return tuple(
+        Forecast(
+            seat=seat,
+            model=turn.call.model,
+            answer=answer,
+            confidence=min(confidence, 1.0),
+            right=answer == right,
+            brier=measures.brier(belief, right),
+        )
+        for seat, (turn, belief) in readings.last_beliefs(state).items()
+        if not turn.outside
+        for answer, confidence in measures.ranked(belief)[:1]
+    )

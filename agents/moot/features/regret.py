@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from moot.core import replies
 from moot.core.drafts import Draft, part_for
-from moot.core.errors import Conflict
 from moot.core.feature import Move
-from moot.core.log import Command, Event
+from moot.core.log import Event
 from moot.core.models import MANUAL
 from moot.core.probes import Finding, Instrument, ProbeDropped, probe_draft, unread
 from moot.core.prompts import quoted
@@ -16,16 +15,14 @@ from moot.core.retrospect import Passage
 from moot.core.session import RolledBack
 from moot.core.spec import CLERK
 from moot.core.state import Cue, Part, State, Turn
-from moot.core.values import Line, Text
 from moot.core.visibility import with_names
 from moot.core.words import clipped
 from moot.features.conclusion import standing_conclusion
 from moot.features.instruments import measures, readings
 from moot.features.instruments.alarms import said_in
-from moot.features.instruments.answers import answer_for
 from moot.features.instruments.watch import live_alarms
 from moot.features.lessons import MAX_LESSON, LessonLearnt
-from moot.features.outcomes import WENT, Forecast, Hindsight, OutcomeRecorded, Went
+from moot.features.outcomes import WENT, Hindsight, OutcomeRecorded, RecordOutcome
 
 DRAFT, DRAWN = "draft of a lesson", "lesson"
 
@@ -98,38 +95,6 @@ class LessonDrafted(Finding):
         )
 
 
-class RecordOutcome(Command):
-    type: Literal["record_outcome"] = "record_outcome"
-    text: Text
-    went: Went
-    answer: Line | None = None  # the one that proved right
-    when_finished = True
-
-    def decide(self, state: State, now: datetime) -> list[Event]:
-        if not standing_conclusion(state):
-            raise Conflict("There is no conclusion yet to compare with what happened.")
-        answer = self.answer and answer_for(state, self.answer)
-        forecasts = _forecasts(state, answer) if answer else ()
-        event = OutcomeRecorded(text=self.text, went=self.went, answer=answer, forecasts=forecasts)
-        return [] if event == state.get(Hindsight).recorded else [event]
-
-
-def _forecasts(state: State, right: str) -> tuple[Forecast, ...]:
-    return tuple(
-        Forecast(
-            seat=seat,
-            model=turn.call.model,
-            answer=answer,
-            confidence=min(confidence, 1.0),
-            right=answer == right,
-            brier=measures.brier(belief, right),
-        )
-        for seat, (turn, belief) in readings.last_beliefs(state).items()
-        if not turn.outside
-        for answer, confidence in measures.ranked(belief)[:1]
-    )
-
-
 def _asking(state: State, kind: str, cause: int, parts: list[Part]) -> Draft:
     task, fields = (
         (_FROM_ROUNDS, ["lesson"]) if kind == DRAFT else (_FROM_OUTCOME, ["lesson", "general"])
@@ -187,10 +152,9 @@ class Regret(Instrument):
     }
 
     def observe(self, state: State, event: Event) -> State:
-        dropped = isinstance(event, ProbeDropped) and state.probes[event.probe].cue.cause
-        if isinstance(event, RolledBack) or dropped == (state.get(Drafting).wanted or None):
-            return state.put(Drafting())
-        return state
+        dropped = state.probes[event.probe] if isinstance(event, ProbeDropped) else None
+        given_up = dropped and dropped.cue.cause == state.get(Drafting).wanted
+        return state.put(Drafting()) if given_up or isinstance(event, RolledBack) else state
 
     def plan(self, state: State) -> Move | None:
         if move := super().plan(state):

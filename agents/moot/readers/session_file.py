@@ -32,10 +32,9 @@ T = TypeVar("T")
 @dataclass
 class _Reader:
     source: list[str]
+    named: Path | None  # Within this, a key with no value is kept for the schema to judge.
+    warnings: list[str]
     lines: dict[Path, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    first_key: str = "question"
-    named: Path | None = None  # Within this, a key with no value is kept for the schema to judge.
 
     def value(self, node: yaml.Node, path: Path) -> Any:
         self.lines.setdefault(path, node.start_mark.line + 1)
@@ -86,30 +85,26 @@ def read_session_file(
 
     Files that it names are looked for in `folder`.
     """
-    if len(data) > MAX_BYTES:
-        raise Invalid(f"a session file may be at most {MAX_BYTES // 10**6} MB")
-    text, guessed = decode(data)
-    reader = _Reader(text.splitlines(), warnings=[guessed] if guessed else [])
-    try:
-        document = _document(text, reader)
+
+    def with_its_files(document: Any) -> Spec:
         if not (folder and isinstance(document, dict)):
-            return parse(document), reader.warnings
+            return parse(document)
         _attach(document, folder)
-        return _with_tables(document, parse, folder), reader.warnings
-    except Invalid as error:
-        raise reader.locate(error) from None
+        return _with_tables(document, parse, folder)
+
+    return read_other_file(data, with_its_files, first_key="question", named=None)
 
 
 def read_other_file(
-    data: bytes, parse: Callable[[Any], T], *, first_key: str, named: Path
+    data: bytes, parse: Callable[[Any], T], *, first_key: str, named: Path | None
 ) -> tuple[T, list[str]]:
-    """A file that is written like a session's, and names no other files."""
+    """Any file that is written like a session's. `first_key` is its example in an error."""
     if len(data) > MAX_BYTES:
         raise Invalid(f"the file may be at most {MAX_BYTES // 10**6} MB")
     text, guessed = decode(data)
-    reader = _Reader(text.splitlines(), {}, [guessed] if guessed else [], first_key, named)
+    reader = _Reader(text.splitlines(), named, warnings=[guessed] if guessed else [])
     try:
-        return parse(_document(text, reader)), reader.warnings
+        return parse(_document(text, reader, first_key)), reader.warnings
     except Invalid as error:
         raise reader.locate(error) from None
 
@@ -125,11 +120,7 @@ def _attach(document: dict[str, Any], folder: File) -> None:
 def _attachment(given: object, folder: File, path: Path) -> object:
     if not isinstance(given, str) or "://" in given:
         return given
-    try:
-        with (folder / given).open("rb") as opened:
-            return Attachment.of_file(File(given).name, opened.read(MAX_FILE_BYTES + 1))
-    except (OSError, ValueError) as error:
-        raise Invalid(f"{given}: {getattr(error, 'strerror', error)}", path) from None
+    return _opened(folder, given, path, Attachment.of_file, MAX_FILE_BYTES)
 
 
 def _with_tables(document: dict[str, Any], parse: Callable[[Any], Spec], folder: File) -> Spec:
@@ -144,31 +135,32 @@ def _with_tables(document: dict[str, Any], parse: Callable[[Any], Spec], folder:
             place: Any = document
             for group in groups:
                 place = place[group]
-            place[key] = _table(folder / place[key], error.path)
+            place[key] = _opened(folder, place[key], error.path, table.TableFile, table.MAX_BYTES)
 
 
-def _table(file: File, path: Path) -> table.TableFile:
+def _opened(folder: File, name: str, path: Path, make: Callable[[str, bytes], T], most: int) -> T:
+    """One byte past the limit is read, so that `make` can tell that it is too large."""
     try:
-        with file.open("rb") as opened:
-            return table.TableFile(file.name, opened.read(table.MAX_BYTES + 1))
+        with (folder / name).open("rb") as opened:
+            return make(File(name).name, opened.read(most + 1))
     except (OSError, ValueError) as error:
-        raise Invalid(f"{file.name}: {getattr(error, 'strerror', error)}", path) from None
+        raise Invalid(f"{name}: {getattr(error, 'strerror', error)}", path) from None
 
 
-def _document(text: str, reader: _Reader) -> Any:
+def _document(text: str, reader: _Reader, first_key: str) -> Any:
     if not re.match(r'\s*\{\s*"', text):
-        return reader.value(_compose(text, reader.first_key), ())
+        return reader.value(_compose(text, first_key), ())
     # JSON is nearly YAML, apart from tabs and escaped surrogate pairs.
     try:
         return strict_json.loads(text)
     except Invalid as error:
         try:
-            return reader.value(_compose(text, reader.first_key), ())
+            return reader.value(_compose(text, first_key), ())
         except Invalid:
             raise error from None
 
 
-def _compose(text: str, first_key: str = "question") -> yaml.Node:
+def _compose(text: str, first_key: str) -> yaml.Node:
     try:
         depth = 0
         for event in yaml.parse(text, Loader=yaml.BaseLoader):

@@ -93,9 +93,7 @@ def _from_text(data: bytes, name: str, layout: Layout, warnings: list[str]) -> S
         raise Invalid(f"line {line} has a NUL character, so this is not text. {_SAVE_AS}")
     if re.match(r'\s*(<(?![A-Z]+>[,;\t]<)[?!a-zA-Z]|\{\s*"|\[\s*\{)', text):
         raise Invalid(f"this is HTML, XML or JSON, not a table. {_SAVE_AS}")
-    lines = list(io.StringIO(text, newline=None))
-    if stated := stated_separator(text):
-        lines[next(at for at, line in enumerate(lines) if line.strip())] = "\n"
+    lines, stated = lines_of(text)
     separator = stated or _separator(lines, layout)
     most = layout.max_rows + HEADER_WITHIN
     if len(rows := list(islice(split_rows(lines, separator), most + 1))) > most:
@@ -105,10 +103,12 @@ def _from_text(data: bytes, name: str, layout: Layout, warnings: list[str]) -> S
     return _sheet(name, rows, layout, warnings)
 
 
-def stated_separator(text: str) -> str | None:
-    """Excel takes it from a first line such as “sep=;”."""
-    stated = re.match(r'\s*"?sep=([^\w"\r\n])"?[,;\t ]*[\r\n]', text, re.IGNORECASE)
-    return stated[1] if stated else None
+def lines_of(text: str) -> tuple[list[str], str | None]:
+    """Its lines, and the separator if it states one for Excel, in a first line such as “sep=;”."""
+    lines = list(io.StringIO(text, newline=None))
+    if stated := re.match(r'\s*"?sep=([^\w"\r\n])"?[,;\t ]*[\r\n]', text, re.IGNORECASE):
+        lines[next(at for at, line in enumerate(lines) if line.strip())] = "\n"
+    return lines, stated[1] if stated else None
 
 
 def _separator(lines: list[str], layout: Layout) -> str:

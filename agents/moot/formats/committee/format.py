@@ -1,13 +1,23 @@
 """The rules of a committee and of a trading desk: argument, the map of disputes, then the memo."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 from moot.blocks import estimates
-from moot.blocks.stages import CONTROLS, FOLLOW_UP, Task, reopened, stage, summing_up
+from moot.blocks.stages import (
+    CONTROLS,
+    FOLLOW_UP,
+    Task,
+    prefaced,
+    reopened,
+    round_of,
+    stage,
+    summing_up,
+)
 from moot.blocks.verdict import concluded
 from moot.core.feature import Download, Format, Move
 from moot.core.log import Event
@@ -15,17 +25,27 @@ from moot.core.models import Profile, Usage
 from moot.core.session import RoundStarted
 from moot.core.spec import Spec
 from moot.core.state import Cue, Hold, State
+from moot.core.words import listed
 from moot.features.agenda import Passes, own_turns
+from moot.features.checkpoints import Forked
 from moot.features.conclusion import standing_conclusion
 from moot.features.dial import lapped
 from moot.features.evidence.cutoff import CutoffSet
-from moot.features.evidence.sources import shelved, sources
+from moot.features.evidence.sources import evidence, shelved
 from moot.features.instruments import beliefs
 from moot.features.instruments.tally import Settle
+from moot.features.notes import Sent
 from moot.formats.committee import memo, minutes, papers, tasks
 from moot.formats.committee.market import Market, PricesRead
 from moot.formats.committee.seats import ADVOCATES, ANALYSTS, CIO, DESK, MANAGER, MEMBERS, RISKS
 from moot.formats.committee.spec import CommitteeSpec
+
+_MAP = "Map of disputes"
+
+
+@dataclass(frozen=True)
+class Branch:
+    forked: int = 0  # a seq
 
 
 class Item(NamedTuple):
@@ -56,29 +76,40 @@ def _nth(title: str, n: int) -> str:
 
 
 def _argued(state: State) -> Move | None:
-    items = list(_arguments(state.spec))
     if reopened(state):
-        raters = dict.fromkeys(
-            s for item in items if item.kind in minutes.RATED for s in item.seats
-        )
-        return stage(state, FOLLOW_UP, "follow-up", tasks.following_up(state), seats=raters)
-    for title, kind, seats, task, sealed, _ in items:
-        asked: Task | Callable[[str], Task] = (
-            tasks.rated(state, task) if isinstance(task, str) else task
-        )
+        return _follow_up(state)
+    for title, kind, seats, task, sealed, _ in _arguments(state.spec):
+        asked = partial(tasks.with_a_rating, state, task) if isinstance(task, str) else task
         if move := stage(state, title, kind, asked, seats=seats, sealed=sealed):
             return move
-    return None
+    return _follow_up(state) if round_of(state, FOLLOW_UP) or _unargued(state) else None
+
+
+def _unargued(state: State) -> bool:
+    """A fork brought a new assumption, when only the CIO was left to speak."""
+    if not (forked := state.get(Branch).forked) or round_of(state, _MAP):
+        return False
+    last = max((turn.started for turn in minutes.rated(state)), default=0)
+    return last < forked and any(seq > forked and not n.to for seq, n in state.get(Sent).notes)
+
+
+def _follow_up(state: State) -> Move | None:
+    items = (item for item in _arguments(state.spec) if item.kind in minutes.RATED)
+    raters = dict.fromkeys(seat for item in items for seat in item.seats)
+    task = partial(tasks.with_a_rating, state, prefaced(state, tasks.FOLLOW_UP))
+    return stage(state, FOLLOW_UP, "follow-up", task, seats=raters)
 
 
 def _mapped(state: State) -> Move | None:
     seats = [CIO] if len(tasks.speakers(state)) > 1 else []
-    return stage(state, "Map of disputes", minutes.MAP, lambda _: tasks.mapping(state), seats=seats)
+    return stage(state, _MAP, minutes.MAP, lambda _: tasks.mapping(state), seats=seats)
 
 
 def _polled(state: State) -> Move | None:
     """Closing drops the beliefs still to come, and the track record is made of them."""
-    return Hold("running") if beliefs.awaited(state) else None
+    if not (seats := dict.fromkeys(turn.seat for turn in beliefs.awaited(state))):
+        return None
+    return Hold("running", "beliefs", f"Asking {listed(list(seats))} in private, before the memo.")
 
 
 def _memo(state: State) -> Cue:
@@ -122,6 +153,8 @@ class Committee(Format):
         return events
 
     def observe(self, state: State, event: Event) -> State:
+        if isinstance(event, Forked):
+            return state.put(Branch(state.seq))
         if not (isinstance(event, RoundStarted) and event.stage):
             return state
         laps = {item.title: item.lap for item in _arguments(state.spec)}
@@ -156,14 +189,16 @@ class Committee(Format):
     def view(self, state: State) -> dict[str, Any]:
         return {
             "stage_name": "memo",
+            "conclusion_name": "memo",
             "committee": {
                 "book": state.get(minutes.Book),
                 "map": next(reversed(minutes.maps(state)), None),
                 "memo": standing_conclusion(state),
                 "notes": memo.standing_notes(state),
                 "cited": partial(memo.in_the_memo, state),
+                "uncited": partial(memo.leads, state),
                 "prices": state.get(Market).prices,
-                "sheet": next((s for s in sources(state).values() if s.computed), None),
+                "sheet": next((s for s in evidence(state) if s.computed), None),
             },
         }
 

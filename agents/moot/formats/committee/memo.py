@@ -1,7 +1,7 @@
 """The memo that is put to the moderator. Code adds what its author may have left out."""
 
 from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from moot.blocks.verdict import proposal, unheard
@@ -11,9 +11,10 @@ from moot.core.turns import whole_text
 from moot.core.visibility import with_names
 from moot.features.agenda import Passes
 from moot.features.conclusion import standing_conclusion
-from moot.features.evidence.citations import Checks, Citation
+from moot.features.evidence.citations import Checks, Citation, Statement
 from moot.features.evidence.claims import figures_in
 from moot.features.evidence.cutoff import as_of, in_words
+from moot.features.evidence.leads import Finder, Lead
 from moot.features.evidence.sources import evidence, sources
 from moot.formats.committee.market import Market
 from moot.formats.committee.minutes import Book, maps, rated, stands, unrated
@@ -86,12 +87,12 @@ def _doubts(state: State, memo: Turn, texts: Mapping[str, str | None]) -> Iterat
     if seats := dict.fromkeys(t.seat for t in flagged if t.status == "done" and t is not memo):
         yield f"{', '.join(seats)} quoted or cited something that is not in the evidence."
     if not (check := checks.get(memo.id)) or check.error:
-        why = check.error if check else "" if evidence(state) else "There is no evidence."
+        why = check.error if check else "There is no evidence." * (not evidence(state))
         yield f"Nothing in this memo was checked against a source. {why}".strip()
         return
     argued = figures_in(f"{texts['summary']} {texts['dissent']}")  # A proposal needs no source.
     loose = (figure for each in check.statements for figure in each.loose)
-    if shown := dict.fromkeys(each for each in loose if Decimal(each.replace(",", "")) in argued):
+    if shown := dict.fromkeys(each for each in loose if figures_in(each) & argued):
         yield f"These figures in the memo are in no passage cited with them: {'; '.join(shown)}."
 
 
@@ -111,6 +112,16 @@ def citations(state: State) -> list[Cited]:
     ]
 
 
+def _statements(state: State) -> tuple[Statement, ...]:
+    decision = standing_conclusion(state)
+    check = state.get(Checks).done.get(decision.source or "") if decision else None
+    return check.statements if check else ()
+
+
 def in_the_memo(state: State) -> list[Citation]:
-    source = decision.source if (decision := standing_conclusion(state)) else None
-    return list(dict.fromkeys(each.citation for each in citations(state) if each.turn.id == source))
+    return list(dict.fromkeys(each for said in _statements(state) for each in said.citations))
+
+
+def leads(state: State) -> list[Lead]:
+    found = chain.from_iterable(map(Finder(state).get, _statements(state)))
+    return list(dict.fromkeys(lead for lead in found if lead.place))

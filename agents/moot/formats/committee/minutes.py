@@ -25,6 +25,7 @@ RATED = ("opening", "rebuttal", "case", "plan", "proposal", "risk view", "follow
 
 _MOST_DISPUTES = 8
 _LONGEST = 500
+_NOTHING = ("none", "nothing", "n/a")
 _WHY = re.compile(r"[:：(—–]| - |\b(?:because|since|who)\b")
 
 
@@ -113,7 +114,7 @@ def disputes(state: State) -> list[Contested]:
 
 def _mapped(state: State, turn: Turn) -> DisputesMapped:
     text = with_names(state, whole_text(state, turn))
-    if label_key(text) == "none":
+    if label_key(text) in _NOTHING:
         return DisputesMapped(turn=turn.id)
     before = (t for t in _heard(state) if t.seat in state.seats and t.round <= turn.round)
     latest = {each.seat: each.id for each in before if each.seat != CIO}
@@ -128,9 +129,8 @@ def _dispute(fields: Mapping[str, str], latest: Mapping[str, str]) -> Dispute | 
     if not (fields.get("Claim") and held and denied) or held.keys() & denied.keys():
         return None
     sides = (Side(turn=turn, holds=turn in held, why=why) for turn, why in (held | denied).items())
-    claim, settled_by = (
-        clipped(plain(fields.get(k, "")), _LONGEST) for k in ("Claim", "Settled by")
-    )
+    claim, test = (clipped(plain(fields.get(k, "")), _LONGEST) for k in ("Claim", "Settled by"))
+    settled_by = "" if label_key(test) in _NOTHING else test
     return Dispute(claim=claim, sides=tuple(sides), settled_by=settled_by)
 
 

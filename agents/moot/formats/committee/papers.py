@@ -19,7 +19,7 @@ def markdown(state: State) -> str:
         "Where each seat stands": list(map(_stand, stands(state))),
     }
     if prices := state.get(Market).prices:
-        lines = [f"- The {each.name}: {each.shown}" for each in prices.indicators]
+        lines = [f"- {each.name}: {each.shown}" for each in prices.indicators]
         sections[f"Price indicators at {in_words(prices.last)}"] = lines
     return "\n\n".join("\n".join([f"## {title}\n", *ls]) for title, ls in sections.items() if ls)
 
@@ -33,9 +33,8 @@ def _citation(each: Citation) -> str:
 def _dispute(each: Contested) -> Iterator[str]:
     yield f"- **{each.claim}**" + " (no longer open)" * (not each.open)
     for seat, side in each.positions.items():
-        yield f"  - {seat} {'holds' if side.holds else 'denies'} it" + f": {side.why}" * bool(
-            side.why
-        )
+        why = f": {side.why}" if side.why else ""
+        yield f"  - {seat} {'holds' if side.holds else 'denies'} it{why}"
     if each.settled_by:
         yield f"  - What would settle it: {each.settled_by}"
 

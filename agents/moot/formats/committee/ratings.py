@@ -56,9 +56,8 @@ def read_rating(reply: str, options: Sequence[str] = RATINGS) -> str | None:
     if isinstance(data := whole_json(reply), dict):
         reply = "\n".join(f"{key}: {value}" for key, value in data.items())
     reply = unicodedata.normalize("NFKC", reply)
-    stated = next(filter(None, (lines.findall(reply) for lines in _LINES)), [reply[:300]])
-    if stated == [reply[:300]] and len(reply.split()) > 2:
-        return None
+    bare = [reply[:300]] if len(reply.split()) <= 2 else []
+    stated = next(filter(None, (lines.findall(reply) for lines in _LINES)), bare)
     read = {_step(text) if options == RATINGS else _option(text, options) for text in stated}
     return read.pop() if len(read) == 1 else None
 

@@ -22,13 +22,13 @@ _SEATS = (
     SeatSpec(name=RISKS[0], stance="The greater risk is to miss the gain."),
     SeatSpec(name=RISKS[1], stance="The greater risk is to lose capital."),
     SeatSpec(name=RISKS[2], stance="Weigh the gain and the loss evenly."),
-    SeatSpec(name=CIO, expertise="You are the chief investment officer. You listen, then decide."),
+    SeatSpec(name=CIO, expertise="Chief investment officer, who listens and then decides."),
 )
 
 
-def seated(*names: str) -> tuple[SeatSpec, ...]:
+def _seated(*names: str) -> tuple[SeatSpec, ...]:
     return tuple(seat for name in names for seat in _SEATS if seat.name == name)
 
 
-COMMITTEE = seated(*MEMBERS, CIO)
-DESK = seated(*ANALYSTS, *ADVOCATES, MANAGER, "Trader", *RISKS, CIO)
+COMMITTEE = _seated(*MEMBERS, CIO)
+DESK = _seated(*ANALYSTS, *ADVOCATES, MANAGER, "Trader", *RISKS, CIO)

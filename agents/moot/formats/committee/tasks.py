@@ -1,9 +1,7 @@
 """What each seat is asked, and in what form."""
 
-from collections.abc import Callable
-
 from moot.blocks.forms import Form, Line
-from moot.blocks.stages import Task, prefaced
+from moot.blocks.stages import Task
 from moot.core.spec import CLERK, WORDS
 from moot.core.state import State
 from moot.core.visibility import alias
@@ -63,26 +61,21 @@ def _rating(state: State) -> Line:
     return Line("Rating", f"exactly one of: {', '.join(state.spec.options)}", state.spec.options)
 
 
-def rated(state: State, text: str) -> Callable[[str], Task]:
+def with_a_rating(state: State, text: str, seat: str) -> Task:
     """In free prose a seat has its tools. A small model gives a rating only under a form.
 
     But it argues from the evidence only in prose, so it opens in prose if it will speak again.
     """
+    rating = _rating(state)
     in_prose = text == OPENING and evidence(state) and state.spec.rounds > 1
-
-    def task(seat: str) -> Task:
-        rating, small = _rating(state), state.profiles[state.seats[seat].model].small
-        if small and not in_prose:
-            return Task(
-                text, Form((Line("Argument", "two or three sentences, with your figures"), rating))
-            )
-        return Task(f"{text} End with the line “Rating: <{rating.hint}>”.")
-
-    return task
+    if _is_small(state, seat) and not in_prose:
+        argument = Line("Argument", "two or three sentences, with your figures")
+        return Task(text, Form((argument, rating)))
+    return Task(f"{text} End with the line “Rating: <{rating.hint}>”.")
 
 
-def following_up(state: State) -> Callable[[str], Task]:
-    return rated(state, prefaced(state, FOLLOW_UP))
+def _is_small(state: State, seat: str) -> bool:
+    return state.profiles[state.seats[seat].model].small
 
 
 def map_form(speakers: tuple[str, ...] = ()) -> Form:
@@ -104,7 +97,7 @@ def speakers(state: State) -> list[str]:
 
 def mapping(state: State) -> Task:
     form = map_form(tuple(alias(state, name) for name in speakers(state)))
-    if state.profiles[state.seats[CIO].model].small:  # It would use all four, and be cut off.
+    if _is_small(state, CIO):  # It would use all four, and be cut off.
         form = Form(form.lines, most=2)
     return Task(_MAP, form, words=_MAP_WORDS, ignores=(DIAL,))
 

@@ -60,9 +60,8 @@ class Run:
     before: Mapping[int, Ledger] = field(default_factory=dict)  # as each round began
     tallies: tuple[int, ...] = ()  # seqs
     rulings: Mapping[int, str] = field(default_factory=dict)  # by place
-    whole: Mapping[str, str] = field(
-        default_factory=dict
-    )  # by seat, a probe to share a prompt with
+    # By seat, the probe whose prompt is stored whole. Its later ones share that.
+    whole: Mapping[str, str] = field(default_factory=dict)
     changed: int = 0
 
 

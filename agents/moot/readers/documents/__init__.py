@@ -2,8 +2,8 @@
 
 from moot.core.documents import MAX_FILE_BYTES, Document
 from moot.readers.documents import child, refusals
+from moot.readers.documents.as_written import read_as_written
 from moot.readers.documents.kinds import binary_kind, charset_of, text_kind
-from moot.readers.documents.sources import read_source
 from moot.readers.text import decode_any
 
 
@@ -21,7 +21,7 @@ def read_document(
         raise refusals.empty()
     kind = text_kind(decoded.text, name, media_type)
     if kind not in ("csv", "html"):
-        return read_source(kind, decoded), {}
+        return read_as_written(kind, decoded), {}
     document, images = child.read(kind, decoded.text.encode())
     warnings = (*decoded.warnings, *document.warnings)
     return document.model_copy(update={"warnings": warnings}), images

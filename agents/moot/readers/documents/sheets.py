@@ -1,7 +1,6 @@
 """Tables of data, with a line for each row that makes sense by itself."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ from moot.core.errors import Invalid
 from moot.core.words import clipped
 from moot.readers.documents import refusals
 from moot.readers.documents.writer import Writer, tidy
-from moot.readers.table import split_rows, stated_separator
+from moot.readers.table import lines_of, split_rows
 from moot.tables.cells import UNCALCULATED, Cell, quote
 from moot.tables.sheet import Row
 
@@ -25,12 +24,8 @@ _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)T00:00:00$")
 
 def read_csv(data: bytes) -> Writer:
     csv.field_size_limit(refusals.MAX_CHARACTERS)
-    text, writer = data.decode(), Writer("csv")
-    lines = list(io.StringIO(text, newline=None))
-    if separator := stated_separator(text):
-        lines[0] = "\n"
-    else:
-        separator = max("\t;,|", key=lambda separator: _fit(lines, separator))
+    (lines, stated), writer = lines_of(data.decode()), Writer("csv")
+    separator = stated or max("\t;,|", key=lambda separator: _fit(lines, separator))
     try:
         _write(writer, split_rows(lines, separator), "Row")
     except Invalid as error:

@@ -8,6 +8,7 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.models import FREE, Profile
 from moot.features.lessons import lessons
 from moot.features.outcomes import Hindsight
+from moot.formats.committee.memo import leads
 from moot.formats.committee.seats import ANALYSTS, MEMBERS, RISKS
 from tests.support.committees import MAP, Sitting, memo, says
 
@@ -93,6 +94,13 @@ def test_the_memo_cannot_bury_dissent_or_an_invented_figure():
     assert "in no passage cited with them: 73." in caveats(sitting)
 
 
+def test_a_figure_that_the_memo_does_not_cite_is_traced_if_it_can_be():
+    sitting = Sitting.with_papers(rounds=1).play_until("conclusion")
+    sitting.reply("CIO", "Reasons: Revenue is 482 million, and margins are 73%.\nRating: Buy")
+    (lead,) = leads(sitting.state)
+    assert (lead.figures, lead.place.excerpt.id) == ("482", "S1.1")
+
+
 def test_unreadable_ratings_are_counted_and_never_become_hold():
     sitting = Sitting()
     sitting.reply("Bull", "Rating: Buy or Hold")
@@ -126,6 +134,19 @@ def test_a_map_that_cannot_be_read_is_said_to_be_so(reply, disputes, caveat):
     sitting.reply("CIO", reply)
     assert len(sitting.play().described["disputes"]) == disputes
     assert caveat in caveats(sitting) if caveat else "map" not in caveats(sitting)
+
+
+def test_none_is_no_question_to_answer():
+    sitting = Sitting(rounds=1).play_until("map")
+    sitting.reply("CIO", MAP.replace("Is any of the debt hedged?", "None."))
+    assert not sitting.described["disputes"][0]["settled_by"]
+
+
+def test_it_says_whose_private_belief_the_memo_waits_for():
+    sitting = Sitting(rounds=1, instruments="standard")
+    while turn := next((t for t in sitting.calls if t.cue.kind != "belief"), None):
+        sitting.report(turn, MAP if turn.cue.kind == "map" else says(turn.seat))
+    assert sitting.state.hold.reason.startswith("Asking Bull, Bear, Macro, Trader and CIO in")
 
 
 def test_each_side_keeps_its_own_reason():
@@ -217,6 +238,21 @@ def test_a_fork_argues_on_under_another_assumption_and_the_same_date():
     fork.play_until("conclusion").reply("CIO", memo("Rating: Underweight"))
     assert (sitting.outcome["answer"], fork.outcome["answer"]) == ("Overweight", "Underweight")
     assert "31 March 2025" in fork.sent(fork.turn("CIO"))
+
+
+@pytest.mark.parametrize(
+    ("rounds", "instruction", "kinds"),
+    [
+        (1, "Rates stay high.", ["follow-up"] * 4),
+        (1, None, []),
+        (2, "Rates rise.", ["rebuttal"] * 4),
+    ],
+)
+def test_the_seats_argue_a_fork_s_assumption_once_even_if_no_round_was_left(
+    rounds, instruction, kinds
+):
+    fork = Sitting(rounds=rounds).play().fork(round=1, instruction=instruction, start=True)
+    assert [kind for _, kind in spoken(fork.play())[4:]] == [*kinds, "map", "conclusion"]
 
 
 def test_answering_a_dispute_reopens_it_and_the_next_map_closes_it():

@@ -59,3 +59,8 @@ def test_every_sheet_is_read_as_it_is_shown(read):
         "The sheet “Old” was read, though it is hidden.",
         "The sheet “Fares” has formulas that were saved without a result.",
     )
+
+
+def test_excel_s_line_about_the_separator_is_no_row(read):
+    text = read("\nsep=;\nStop;On\nQuay;90", "a.csv").text
+    assert text.splitlines() == ["- Row 3 | Stop | On", "- Row 4 | Stop: Quay | On: 90"]

@@ -47,7 +47,7 @@ _INCLUDED = re.compile(r"\\(?:input|include|subfile)\{([^{}\n]{1,100})\}")
 _LONGEST_ARGUMENT = 2000
 
 
-def read_source(kind: Kind, decoded: Decoded) -> Document:
+def read_as_written(kind: Kind, decoded: Decoded) -> Document:
     text = decoded.text.replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > refusals.MAX_CHARACTERS:
         raise refusals.too_long()
