@@ -49,7 +49,7 @@ def test_evidence_is_added_searched_and_given_to_the_seats(console, provider):
     page.get_by_label("Files").set_input_files(upload("minutes.txt", long_file()["text"].encode()))
     page.get_by_role("button", name="Add", exact=True).click()
 
-    page.get_by_role("button", name="Search it").click()
+    page.locator("#search-evidence").click()
     page.get_by_label("Words, or a question").fill("zurich")
     expect(page.locator(".results mark")).to_have_text("Zurich")
     page.get_by_role("button", name="Give the best").click()

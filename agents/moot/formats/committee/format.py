@@ -194,6 +194,7 @@ class Committee(Format):
                 "book": state.get(minutes.Book),
                 "map": next(reversed(minutes.maps(state)), None),
                 "memo": standing_conclusion(state),
+                "failed": minutes.failed(state),
                 "notes": memo.standing_notes(state),
                 "cited": partial(memo.in_the_memo, state),
                 "uncited": partial(memo.leads, state),

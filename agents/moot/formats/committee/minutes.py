@@ -95,6 +95,12 @@ def stands(state: State) -> list[Stand]:
     return found
 
 
+def failed(state: State) -> list[Turn]:
+    """Each seat's latest turn, if that failed."""
+    latest = {turn.seat: turn for turn in state.turns.values() if turn.status != "retracted"}
+    return [turn for turn in latest.values() if turn.status == "failed"]
+
+
 def _heard(state: State) -> list[Turn]:
     """A turn that was continued is read with its continuation."""
     done = [turn for turn in state.turns.values() if turn.status == "done"]

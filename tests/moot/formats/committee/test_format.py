@@ -9,6 +9,7 @@ from moot.core.models import FREE, Profile
 from moot.features.lessons import lessons
 from moot.features.outcomes import Hindsight
 from moot.formats.committee.memo import leads
+from moot.formats.committee.minutes import failed
 from moot.formats.committee.seats import ANALYSTS, MEMBERS, RISKS
 from tests.support.committees import MAP, Sitting, memo, says
 
@@ -170,6 +171,7 @@ def test_a_failed_seat_and_a_skipped_one_are_named_in_the_memo():
     sitting.fail("Macro")
     sitting.do("skip", turn=sitting.turn("Trader").id)
     assert "Based on 3 of 5 seats. Not heard: Macro, Trader." in caveats(sitting.play())
+    assert [turn.seat for turn in failed(sitting.state)] == ["Macro"]
 
 
 def test_say_route_challenge_and_the_dial_change_the_next_request():
