@@ -42,3 +42,17 @@ def test_cells_stay_text_in_every_export_and_for_the_owner_alone(owner, outsider
         assert outsider.get(url + path).status_code == 404
     assert "no such row" in owner.get(f"{url}dialogs/check?line=9").text
     assert outsider.post(f"{url}commands", {"type": "retry_rows"}).status_code == 404
+
+
+def test_catching_up_on_a_table_counts_its_open_rows(owner, url):
+    assert "no two seats agree: 1." in owner.get(f"{url}dialogs/catch-up").text
+
+
+def test_catching_up_on_a_question_gives_each_answer_and_no_working(owner, keyed):
+    keyed.script = lambda call: call.finish(f"Reasons: I counted.\nAnswer: {ord(call.seat[0])}")
+    form = {"format": "dual_check", "question": "How many?"}
+    url = owner.post("/sessions/start", form)["HX-Redirect"]
+    run_jobs()
+    page = owner.get(f"{url}dialogs/catch-up").text
+    assert all(each in page for each in ("Ada</a> 65", "Cy</a> 67", "No two seats agree."))
+    assert "I counted" not in page
