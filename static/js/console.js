@@ -7,6 +7,7 @@ import { addDelta, paint } from "./live.js";
 import { noteNews, tellNews } from "./news.js";
 import { afterPress } from "./pressing.js";
 import { reconnectOnWaking } from "./waking.js";
+import "./planning.js";
 import "./selection.js";
 
 const { url, role, socket: socketPath } = document.getElementById("console").dataset;
@@ -98,8 +99,8 @@ function end(message) {
 }
 
 async function reconnect(code) {
-  const answer = code === GONE ? null : await fetch(url, { method: "HEAD" }).catch(() => null);
   if (code === GONE) return end(SHUT_OUT.owner);
+  const answer = await fetch(url, { method: "HEAD" }).catch(() => null);
   if (answer?.status === 404) return end(SHUT_OUT[role] ?? SHUT_OUT.member);
   if (answer?.redirected) return end("You are signed out. Reload the page to sign in.");
   if ((answer?.headers.get("Moot-Role") ?? role) !== role) return location.reload(); // Drafts are kept.

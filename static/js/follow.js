@@ -2,7 +2,7 @@
 
 const jump = document.getElementById("jump");
 const running = () => document.getElementById("cursor").dataset.status === "running";
-const gap = () => document.documentElement.scrollHeight - scrollY - innerHeight;
+const below = () => document.documentElement.scrollHeight - scrollY - innerHeight;
 const toEnd = () => scrollTo(0, document.documentElement.scrollHeight);
 
 const catchingUp = document.querySelector("#catch-up:not([hidden])");
@@ -23,14 +23,14 @@ function inUse() {
 export function follow() {
   if (document.querySelector(".on-stage")) return;
   if (following && !inUse()) toEnd();
-  jump.hidden = gap() < 80 || !(following || running());
+  jump.hidden = below() < 80 || !(following || running());
 }
 
 addEventListener("scroll", () => {
-  if (gap() < 24) following = true;
+  if (below() < 24) following = true;
   else if (scrollY < lastY) following = false;
   lastY = scrollY;
-  if (gap() < 80) jump.hidden = true;
+  if (below() < 80) jump.hidden = true;
   else if (!following && running()) jump.hidden = false;
 });
 

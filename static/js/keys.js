@@ -6,7 +6,7 @@ singleKeys.checked = localStorage.getItem("moot single keys") !== "false";
 singleKeys.addEventListener("change", () => localStorage.setItem("moot single keys", singleKeys.checked));
 
 function move(step) {
-  const rows = [...document.querySelectorAll(".turn, .decision")];
+  const rows = [...document.querySelectorAll(".turn, .decision")].filter((row) => row.checkVisibility());
   const here = rows.indexOf(document.activeElement.closest(".turn, .decision"));
   const inView = rows.find((row) => row.getBoundingClientRect().top > 60) ?? rows.at(-1);
   const next = here < 0 ? inView : rows[here + step];
@@ -34,7 +34,8 @@ document.addEventListener("keydown", (event) => {
   // Safari reports the Enter that confirms an input method's candidate only by this key code.
   if (event.isComposing || event.keyCode === 229) return;
   const { target, key } = event;
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  // Many layouts type "[" with AltGr, which Windows reports as Ctrl and Alt.
+  const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState?.("AltGraph");
 
   if (target.matches("textarea, select, input:not([type=checkbox], [type=range])")) {
     const sends = modified || ("enterSends" in target.dataset && !event.shiftKey);

@@ -9,13 +9,16 @@ const toast = document.getElementById("toast");
 let toastTimer;
 
 function report(source, message) {
+  const sentence = message.charAt(0).toUpperCase() + message.slice(1);
   const slot = source.matches("form") && source.querySelector(".error");
   if (slot) {
-    slot.textContent = message[0].toUpperCase() + message.slice(1);
+    slot.textContent = sentence;
     slot.scrollIntoView({ block: "nearest" });
     return;
   }
-  toast.textContent = message;
+  // An open dialog covers the rest of the page, and keeps it from screen readers.
+  (document.querySelector("dialog[open]") ?? document.body).append(toast);
+  toast.textContent = sentence;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => toast.replaceChildren(), 8000);
 }

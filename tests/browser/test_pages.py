@@ -33,6 +33,16 @@ def test_the_options_reach_the_models_and_the_estimate(page, provider):
     assert call.body["reasoning_effort"] == "low"
 
 
+def test_an_example_keeps_to_the_budget_that_was_typed(page, server, provider):
+    page.goto(f"{server.url}/?format=council")
+    page.locator("#options > summary").click()
+    page.get_by_label("Budget in tokens").fill("10")
+    button(page, "Try the example").click()
+
+    expect(page.locator("#budget")).to_contain_text("0 of 10 tokens")
+    assert not provider.calls
+
+
 def test_a_session_is_renamed_exported_deleted_and_imported(concluded):
     page = concluded
 

@@ -93,6 +93,14 @@ def test_a_refusal_says_why_and_keeps_what_was_typed(console):
     expect(console.get_by_label("Name")).to_have_value("ben")
 
 
+def test_a_failure_in_a_dialog_is_shown_above_it(console):
+    button(console, "Share").click()
+    console.route("**/link", lambda request: request.abort())
+    button(console, "Make a link").click()
+
+    expect(console.locator("#dialog #toast")).to_contain_text("Moot is not answering")
+
+
 def test_streaming_never_moves_the_page_under_a_reader(console, provider):
     call = provider.call("Ada").send("A line.\n" * 80)
     expect(console.locator("#t3 footer")).to_be_in_viewport()

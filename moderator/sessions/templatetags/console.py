@@ -1,6 +1,7 @@
 """What the console's templates need beyond the state itself."""
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -32,11 +33,19 @@ register.filter("dollars", models.dollars)
 register.filter("plain", words.plain)
 register.filter("labelled", forms.as_markdown)
 register.filter("reasons", menus.stated_reasons)
+register.filter("ranked", measures.ranked)
 
 
 def _denied(context: Context, type_: str) -> bool:
     kind, allowed = ENGINE.commands.get(type_), context.get("allowed")
     return kind is not None and allowed is not None and kind.permission not in allowed
+
+
+def opener(context: Context, path: str, query: Mapping[str, object]) -> SafeString:
+    if context.get("in_a_file"):  # There is no server to ask.
+        return mark_safe("disabled")
+    url = f"{context['console_url']}{path}?{urlencode(query)}"
+    return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
 
 
 @register.simple_tag(takes_context=True)
@@ -50,17 +59,11 @@ def command(context: Context, type_: str, **fields: Any) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def dialog(context: Context, name: str, **subject: object) -> SafeString:
-    """Attributes that make a button open this dialog. In a file there is no server to ask.
-
-    A dialog with a command's name is hidden as that command is.
-    """
+    """Attributes that make a button open this dialog, or hide it as its namesake command is."""
     if _denied(context, name):
         return _DENIED
-    if context.get("in_a_file"):
-        return mark_safe("disabled")
     subject |= {"at": moment} if (moment := context.get("moment")) else {}
-    url = f"{context['console_url']}dialogs/{name}?{urlencode(subject)}"
-    return format_html('hx-get="{}" hx-target="#dialog" hx-swap="innerHTML"', url)
+    return opener(context, f"dialogs/{name}", subject)
 
 
 @register.simple_tag(takes_context=True)
@@ -101,11 +104,6 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
-def ranked(belief: Belief) -> list[tuple[str, float]]:
-    return measures.ranked(belief)
-
-
-@register.filter
 def in_order(belief: Belief, order: list[str]) -> list[tuple[str, float]]:
     return [(answer, belief.get(answer, 0.0)) for answer in order if belief]
 
@@ -135,7 +133,7 @@ def money(amount: Decimal, version: Version) -> str:
 @register.filter
 def age(moment: datetime) -> str:
     days = (timezone.now() - moment).days
-    return "under a day old" if days < 1 else f"{days} day{'s' * (days > 1)} old"
+    return "under a day old" if days < 1 else f"{words.counted(days, 'day')} old"
 
 
 @register.filter
