@@ -20,9 +20,11 @@ MOST_USD, MOST_TOKENS = 10**9, 10**15
 class Amount:
     tokens: int = 0
     usd: float = 0.0
+    unpriced_tokens: int = 0  # those of `tokens` whose price is unknown
 
     def __add__(self, other: "Amount") -> "Amount":
-        return Amount(self.tokens + other.tokens, self.usd + other.usd)
+        unpriced = self.unpriced_tokens + other.unpriced_tokens
+        return Amount(self.tokens + other.tokens, self.usd + other.usd, unpriced)
 
 
 def this_month() -> date:
@@ -39,8 +41,8 @@ def charges() -> QuerySet[Charge]:
 
 
 def used_by_each(rows: QuerySet[Charge]) -> dict[int, Amount]:
-    sums = rows.values_list("user").annotate(Sum("tokens"), Sum("usd"))
-    return {user: Amount(int(tokens), usd) for user, tokens, usd in sums}
+    sums = rows.values_list("user").annotate(Sum("tokens"), Sum("usd"), Sum("unpriced_tokens"))
+    return {user: Amount(int(tokens), usd, int(unpriced)) for user, tokens, usd, unpriced in sums}
 
 
 def used(user: User) -> Amount:

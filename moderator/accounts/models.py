@@ -57,6 +57,7 @@ class Charge(models.Model):
     session = models.UUIDField()
     tokens = models.BigIntegerField(default=0)
     usd = models.FloatField(default=0)
+    unpriced_tokens = models.BigIntegerField(db_default=0)
     held_tokens = models.BigIntegerField(default=0)  # the most that its calls in flight could use
     held_usd = models.FloatField(default=0)
 

@@ -59,7 +59,8 @@ def metered(session_id: UUID, before: State | None, change: Change, *, again: bo
     owner = User.objects.select_for_update(no_key=True).get(pk=found.pk)
     listed = caps.listed_prices(state.profiles)
     prices = {**state.profiles, **listed}
-    correction = Amount(usd=_cost(state, ended, prices).usd - spent.usd)
+    true = _cost(state, ended, prices)
+    correction = Amount(0, true.usd - spent.usd, true.unpriced_tokens - spent.unpriced_tokens)
     new = {turn.id for _, turn in starts}
     total = caps.committed(owner, less_held_by=session_id) + correction
     total += _most([turn for turn in _in_flight(state) if turn.id not in new], prices)
@@ -128,7 +129,8 @@ def _cost(state: State, ended: Sequence[CallEnded], prices: Prices) -> Amount:
     total = Amount()
     for event in ended:
         usd = prices[state.call(event.turn).call.model].cost(event.usage)
-        total += Amount(event.usage.tokens, usd or 0)
+        tokens = event.usage.tokens
+        total += Amount(tokens, usd or 0, tokens if usd is None else 0)
     return total
 
 
@@ -137,8 +139,8 @@ def _charge(session_id: UUID, spent: Amount, held: Amount) -> _Owner | None:
     session = Charge._meta.get_field("session").get_db_prep_value(session_id, connection)
     month = connection.ops.adapt_datefield_value(caps.this_month())
     with connection.cursor() as cursor:
-        values = [month, spent.tokens, spent.usd, held.tokens, held.usd, session]
-        cursor.execute(_statement(), values)
+        amounts = [spent.tokens, spent.usd, spent.unpriced_tokens, held.tokens, held.usd]
+        cursor.execute(_statement(), [month, *amounts, session])
         rows = cursor.fetchall()
     return _Owner(*rows[0]) if rows else None
 
@@ -147,11 +149,13 @@ def _charge(session_id: UUID, spent: Amount, held: Amount) -> _Owner | None:
 def _statement() -> str:
     charges, members, users = (model._meta.db_table for model in (Charge, Membership, User))
     return f"""
-        INSERT INTO {charges} (user_id, session, month, tokens, usd, held_tokens, held_usd)
-        SELECT user_id, session_id, %s, %s, %s, %s, %s FROM {members}
+        INSERT INTO {charges}
+            (user_id, session, month, tokens, usd, unpriced_tokens, held_tokens, held_usd)
+        SELECT user_id, session_id, %s, %s, %s, %s, %s, %s FROM {members}
         WHERE session_id = %s AND role = 'owner'
         ON CONFLICT (month, user_id, session) DO UPDATE SET
             tokens = {charges}.tokens + excluded.tokens, usd = {charges}.usd + excluded.usd,
+            unpriced_tokens = {charges}.unpriced_tokens + excluded.unpriced_tokens,
             held_tokens = excluded.held_tokens, held_usd = excluded.held_usd
         RETURNING user_id, (
             SELECT cap_usd IS NOT NULL OR cap_tokens IS NOT NULL OR NOT is_active

@@ -202,3 +202,10 @@ def test_with_no_cap_a_turn_costs_one_statement_and_the_log_nothing(owner, outsi
     assert sum(any(table in query["sql"] for table in ours) for query in queries) == 1
     assert caps.used(owner.user).usd == pytest.approx(look(owner, session)["usage"]["usd"])
     assert "calls_allowed" not in owner.get(f"/api/sessions/{session}/events").text
+
+
+def test_spending_at_an_unknown_price_is_never_shown_as_nothing(owner):
+    for model, shown in [(UNPRICED, "Cost unknown · "), (PRICED, "Over $")]:
+        begin(owner, model=model, rounds=1)
+        run_jobs()
+        assert shown in owner.get("/team").text
