@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from moderator.accounts import actors
 from moderator.accounts.models import ApiToken, User
 from moot.core.errors import Invalid
 
@@ -61,6 +62,7 @@ def user_with_token(token: str, *, assistants_too: bool = False) -> User | None:
     now = timezone.now()
     if not found.used_at or now - found.used_at > _USED_WITHIN:
         tokens.update(used_at=now)
+    actors.note("user", found.user_id)
     return found.user
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from moderator.accounts import actors
+
 _OURS = ("moderator.", "moot.", "django.request")  # The last is reworded below.
 _DAPHNE_ADDRESS = re.compile(r"uri=\S+")
 
@@ -60,6 +62,7 @@ class JsonLines(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": "An error was not handled." if quotes_it else record.getMessage(),
+            **actors.noted(),
             **getattr(record, "fields", {}),
         }
         if error:

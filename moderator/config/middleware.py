@@ -5,14 +5,16 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY, user_logged_in
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import RequestDataTooBig
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
-from moderator.accounts import devices
+from moderator.accounts import actors, devices
 from moderator.accounts.models import User
 from moderator.accounts.refusals import body_too_large, in_text
 from moderator.accounts.tokens import signed_in
@@ -33,6 +35,11 @@ _POLICY = (
 View = Callable[[HttpRequest], HttpResponse]
 
 
+@receiver(user_logged_in)
+def _note_a_sign_in(user: User, **_: Any) -> None:
+    actors.note("user", user.pk)
+
+
 def content_security_policy(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -48,6 +55,8 @@ class SignInRequired(LoginRequiredMiddleware):
 
     def process_request(self, request: HttpRequest) -> None:
         devices.confine(request)
+        if user_id := request.session.get(SESSION_KEY):
+            actors.note("user", int(user_id))
         # For the nav and the title, and counted only if a whole page is rendered.
         request.inbox_count = cache(lambda: tally(signed_in(request))[0])  # type: ignore[attr-defined]
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 from prometheus_client import Counter, Gauge, Histogram
 
+from moderator.accounts import actors
 from moderator.config.proxy import Scope
 
 REQUESTS = Counter("moot_requests", "HTTP requests.", ["method", "route", "status"])
@@ -29,6 +30,7 @@ class Observed:
 
     async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:
         watch = self._request if scope["type"] == "http" else self._socket
+        actors.begin()
         await watch(scope, receive, send)
 
     async def _request(self, scope: Scope, receive: Any, send: Any) -> None:

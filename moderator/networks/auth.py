@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
+from moderator.accounts import actors
 from moderator.accounts.limits import bearer_of
 from moderator.accounts.models import User
 from moderator.accounts.tokens import digest
@@ -24,6 +25,7 @@ class MemberToken(HttpBearer):
 
     def authenticate(self, request: HttpRequest, token: str) -> Member | User | None:
         if token.startswith(TOKEN_PREFIX) and (agent := agent_with_token(token)):
+            actors.note("agent", agent.pk)
             if count := gate.take_turned_away(digest(token)):
                 record_refusal(agent, gate.TurnedAway(), count)
             return agent

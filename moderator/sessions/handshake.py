@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.http.request import split_domain_port, validate_host
 
-from moderator.accounts import devices, tokens
+from moderator.accounts import actors, devices, tokens
 from moderator.accounts.models import ApiToken, Device, User
 
 REVOKED, GONE, TRY_AGAIN = 4401, 4404, 4500  # close codes
@@ -48,6 +48,7 @@ def person_of(scope: Scope, token: str | None) -> tuple[User, Grounds]:
     user = scope["user"] if token is None else tokens.user_with_token(token)
     if not (user and user.is_authenticated):
         raise Http404
+    actors.note("user", user.pk)
     active = User.objects.filter(pk=user.pk, is_active=True)
     if token is not None:
         return user, (active, ApiToken.objects.filter(digest=tokens.digest(token)))

@@ -1,10 +1,12 @@
 import io
 import json
 import logging
+from contextvars import Context
 
 import pytest
 from django.db import OperationalError
 
+from moderator.accounts import actors
 from moderator.config.logs import JsonLines, WithoutPaths
 
 
@@ -18,13 +20,14 @@ def lines():
     logging.root.removeHandler(handler)
 
 
-def test_a_crash_names_its_route_and_place_but_not_what_it_held(owner, lines, monkeypatch):
+def test_a_crash_names_its_route_place_and_user_but_not_what_it_held(owner, lines, monkeypatch):
     def crash():
         raise KeyError("hush") from OperationalError("disk is full\nDETAIL: hush")
 
     monkeypatch.setattr("moderator.accounts.endpoints.directory", crash)
     owner.raise_request_exception = False
-    assert owner.post("/settings/endpoints/hush/check?hush").status_code == 500
+    (request := Context()).run(actors.begin)
+    assert request.run(owner.post, "/settings/endpoints/hush/check?hush").status_code == 500
 
     [line] = lines()
     assert line["message"] == "A request for /settings/endpoints/<str:name>/check failed."
@@ -32,6 +35,7 @@ def test_a_crash_names_its_route_and_place_but_not_what_it_held(owner, lines, mo
         ("KeyError", None),
         ("django.db.utils.OperationalError", "disk is full"),
     ]
+    assert line["user"] == owner.user.pk
     assert line["errors"][0]["stack"][-1].endswith("in crash")
     assert "hush" not in str(line)
 
