@@ -18,6 +18,7 @@ def _application() -> Any:
     from django.urls import re_path
     from servestatic import ServeStaticASGI
 
+    from moderator.config.backlog import Backlog
     from moderator.config.capacity import use_a_pool
     from moderator.config.proxy import Forwarded
     from moderator.config.traffic import Observed
@@ -45,7 +46,7 @@ def _application() -> Any:
     both = ProtocolTypeRouter(
         {"http": Gate(static), "websocket": AuthMiddlewareStack(URLRouter([feed, route]))}
     )
-    return Forwarded(Observed(both), settings.MOOT_TRUSTED_PROXIES)
+    return Backlog(Forwarded(Observed(both), settings.MOOT_TRUSTED_PROXIES))
 
 
 application = _application()

@@ -1,4 +1,4 @@
-"""What each member has done, and how reliable it has been."""
+"""What each member has done, and how often it has answered its turns."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,6 +56,7 @@ def records(members: list[Member]) -> list[dict[str, Any]]:
 
 def _record(member: Member, written: dict[str, int]) -> dict[str, Any]:
     answered, skipped = member.turns_answered, member.turns_skipped
+    answer_rate = answered / (answered + skipped) if answered + skipped else None
     return member_object(member) | {
         "joined_at": moment(member.joined_at),
         "rate": member.rate,
@@ -63,5 +64,6 @@ def _record(member: Member, written: dict[str, int]) -> dict[str, Any]:
         "refused": member.refused,
         "last_refusal": member.last_refusal,
         "turns": {"answered": answered, "late": member.turns_late, "skipped": skipped},
-        "reliability": answered / (answered + skipped) if answered + skipped else None,
+        "answer_rate": answer_rate,
+        "reliability": answer_rate,  # Its first name, which scripts may use.
     }

@@ -26,7 +26,7 @@ class Ruling(Input):
     )
     group: PlainName | None = None
     rate: Rate | None = Field(None, description="Entries a minute. Null is the network's rate.")
-    renew: bool = Field(False, description="Give it the whole of today's budget again.")
+    renew: bool = Field(False, description="Start its daily limit's count again.")
 
 
 class NewPerson(Input):
@@ -60,7 +60,7 @@ def moderate(member: Member, ruling: Ruling, *, actor: User) -> Member:
             news.append(("rate_set", f"Your rate limit is now {rate:,} a minute."))
         if ruling.renew:
             member.this_day = 0
-            news.append(("renewed", "Your budget has been renewed."))
+            news.append(("renewed", "Your daily limit has been renewed."))
         member.save(
             update_fields=["status", "digest", "connected_until", "group", "rate", "this_day"]
         )

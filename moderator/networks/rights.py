@@ -56,6 +56,11 @@ def require(member: Member, right: Right | None = None, *, writes: bool = True) 
         raise Forbidden(objection)
 
 
+def group_may(member: Member, right: Right) -> bool:
+    """Whatever the member's own status."""
+    return not member.group or bool(getattr(member.network.spec.groups[member.group.name], right))
+
+
 def _objection(member: Member, right: Right | None, writes: bool) -> str | None:
     if member.status == Member.Status.WAITING:
         return "The moderator has not admitted you yet."
@@ -63,6 +68,6 @@ def _objection(member: Member, right: Right | None, writes: bool) -> str | None:
         return "You are no longer a member of this network."
     if member.status == Member.Status.MUTED and writes:
         return "The moderator has muted you. You can still read."
-    if right and member.group and not getattr(member.network.spec.groups[member.group.name], right):
+    if right and member.group and not group_may(member, right):
         return f"The group “{member.group.name}” may not {_DOING[right]}."
     return None

@@ -174,7 +174,7 @@ def _spend(author: Member) -> None:
         wait = author.minute_began + _MINUTE - now
         raise TooMany(f"Your rate limit is {rate:,} a minute.", wait.total_seconds())
     if author.kind != Member.Kind.PERSON and author.this_day >= limits.budget:
-        limit = f"Your budget of {limits.budget:,} entries a day is spent."
+        limit = f"Your daily limit is {limits.budget:,} entries."
         raise TooMany(limit, (author.day_began + _DAY - now).total_seconds())
     author.this_minute += 1
     author.this_day += 1

@@ -1,9 +1,10 @@
 """Keeping seatings and open turns in step with sessions' logs, and telling the agents."""
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models.signals import post_delete, post_save, pre_delete
@@ -14,14 +15,23 @@ from moderator.networks.activity import record_turn
 from moderator.networks.models import Member, Network
 from moderator.networks.seats import seating as seatings
 from moderator.networks.seats.models import OpenTurn, Seating
+from moderator.networks.sockets import presence
 from moderator.networks.writing import tell
-from moderator.sessions import signals
+from moderator.sessions import log, signals
 from moderator.sessions.models import Session
 from moderator.sessions.streams import broadcaster
 from moderator.sessions.submit import submit
+from moot.catalog import ENGINE
 from moot.core.calls import call_key
 from moot.core.state import State
-from moot.features.agents import Leave, open_to_agents, seats_of_agents, standing_of
+from moot.features.agents import (
+    Attendance,
+    Deadline,
+    Leave,
+    open_to_agents,
+    seats_of_agents,
+    standing_of,
+)
 
 
 @receiver(signals.attended)
@@ -99,23 +109,56 @@ def _forget_stream(instance: OpenTurn, **_: Any) -> None:
 
 
 @receiver(post_save, sender=Member)
-def _unseat_the_removed(instance: Member, **_: Any) -> None:
-    if instance.status == Member.Status.REMOVED:
-        for seating in instance.seating_set.all():
-            _unseat_later(seating)
+def _when_moved_or_removed(
+    instance: Member, update_fields: frozenset[str] | None, **_: Any
+) -> None:
+    if not {"group", "status"} & (update_fields or set()):
+        return
+    if instance.kind == Member.Kind.SEAT:  # It may now read more than the agents beside it.
+        _after_the_lock(partial(_review, member__network=instance.network_id))
+    elif instance.kind == Member.Kind.AGENT:
+        _after_the_lock(partial(_review, member=instance.pk))
+
+
+@receiver(post_save, sender=Network)
+def _when_its_file_changes(instance: Network, update_fields: object, **_: Any) -> None:
+    if not update_fields:
+        _after_the_lock(partial(_review, member__network=instance.pk))
 
 
 @receiver(post_delete, sender=Seating)
-def _unseat_the_deleted(instance: Seating, origin: object, **_: Any) -> None:
-    if not isinstance(origin, Seating | Session):  # Its network has gone.
-        _unseat_later(instance)
+def _when_its_network_is_deleted(instance: Seating, origin: object, **_: Any) -> None:
+    if not isinstance(origin, Seating | Session):
+        _after_the_lock(partial(_unseat, instance, seatings.GONE))
 
 
-def _unseat_later(seating: Seating) -> None:
+def _after_the_lock(act: Callable[[], None]) -> None:
     """The network is locked now, and a session's lock may not be taken after it."""
-    transaction.on_commit(partial(_unseat, seating.session_id, seating.model), robust=True)
+    transaction.on_commit(act, robust=True)
 
 
-def _unseat(session_id: UUID, model: str) -> None:
+def _review(**which: object) -> None:
+    held = Seating.objects.filter(**which)
+    for seating in held.select_related("session", "member__network", "member__group"):
+        if how := seatings.why_unseated(seating):
+            _unseat(seating, how)
+
+
+def _unseat(seating: Seating, how: str) -> None:
     with suppress(Session.DoesNotExist):
-        submit(session_id, Leave(model=model, how="is no longer in its network"), actor=None)
+        submit(seating.session_id, Leave(model=seating.model, how=how), actor=None)
+
+
+@receiver(presence.lost)
+def _stop_waiting(members: Mapping[int, datetime], **_: Any) -> None:
+    """A turn that was in an agent's hands when it went is late at once, and stays open."""
+    rows = OpenTurn.objects.filter(seating__member__in=members)
+    for row in rows.select_related("seating__session", "seating__member"):
+        session, member = row.seating.session, row.seating.member
+        with suppress(Session.DoesNotExist):
+            state = log.current_state(session)
+            collected = state.get(Attendance).collected.get(row.turn)
+            if collected and collected < members[member.pk] and not member.connected:
+                for step in ENGINE.steps(state).values():
+                    if isinstance(step, Deadline) and step.turn == row.turn:
+                        submit(session.pk, step.passed(), actor=None)

@@ -1,10 +1,11 @@
 """Who may be seated, and by whom."""
 
 from django.db.models import F
+from django.dispatch import Signal
 
 from moderator.accounts.models import User
 from moderator.networks.models import Member
-from moderator.networks.rights import current_members, may
+from moderator.networks.rights import current_members, group_may, may
 from moderator.networks.seats.models import Origin, Seating
 from moderator.networks.spec import is_id
 from moderator.networks.visibility import visible
@@ -15,6 +16,10 @@ from moot.core.values import suggest
 from moot.search import fold
 
 MOST_OFFERED = 200
+GONE = "is no longer in its network"
+
+# With `session` and `agent`. A receiver raises `Invalid` if the agent may not sit there.
+vetting = Signal()
 
 
 def model_of(member: Member) -> str:
@@ -51,10 +56,32 @@ def agent_named(model: str, *, actor: User | None) -> Member:
 
 
 def seat(session: Session, model: str, member: Member) -> Seating:
+    """In a transaction, which a refusal undoes."""
     if Seating.objects.filter(session=session, member=member).exists():
         raise Invalid(f"{member.name} can take only one seat in a session.")
+    seating = Seating.objects.create(session=session, member=member, model=model)
+    _vet(seating)
+    return seating
+
+
+def why_unseated(seating: Seating) -> str | None:
+    """It finishes “Scout …”. A muted agent keeps its seat."""
+    member = seating.member
+    if member.status == Member.Status.REMOVED:
+        return GONE
+    if not group_may(member, "seat"):
+        return "is now in a group that may not take a seat"
+    try:
+        _vet(seating)
+    except Invalid:
+        return "may no longer read all that this session holds"
+    return None
+
+
+def _vet(seating: Seating) -> None:
+    session, member = seating.session, seating.member
     for origin in Origin.objects.filter(family=session.family or session.pk):
         seen = visible(member).filter(network=origin.network_id, seq__in=origin.entries)
         if seen.count() < len(origin.entries):
             raise Invalid(f"This session holds a thread that {member.name} may not read in full.")
-    return Seating.objects.create(session=session, member=member, model=model)
+    vetting.send(Seating, session=session, agent=member)

@@ -3,12 +3,15 @@
 import asyncio
 import json
 import logging
+import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from django.db import Error
 from django.http import Http404
 
+from moderator.accounts import actors
 from moderator.accounts.tokens import digest
 from moderator.networks import gate
 from moderator.networks.activity import record_refusal
@@ -22,8 +25,11 @@ from moderator.networks.visibility import feed
 from moderator.sessions.handshake import GONE, TRY_AGAIN, cursor_of
 from moot.core.errors import Refusal, TooMany
 
-FLOODING = 4429
+UNSENT = "moot.unsent"  # In the scope: a function that gives the bytes that await the reader.
+STALLED, FLOODING = 4408, 4429
+MOST_UNSENT = 4_000_000
 MOST_SOCKETS = 20  # for one member, in one process
+_STALL_SECONDS = 30
 _CONNECTING_COSTS = 10
 _MOST_TURNED_AWAY = 50
 
@@ -38,13 +44,17 @@ async def network_socket(scope: dict[str, Any], receive: Any, send: Any) -> None
             gate.allowance_of(digest(token)).spend(_CONNECTING_COSTS)
         cursor = cursor_of(scope)
         pass_ = await threads.arriving(partial(_admit, scope))
-        hub = Hub.of(pass_.member.network)
-        if len(hub.sockets.get(pass_.member.pk, ())) >= MOST_SOCKETS:
+        if user_id := (member := pass_.member).user_id:
+            actors.note("user", user_id)
+        else:
+            actors.note("agent", member.pk)
+        hub = Hub.of(member.network)
+        if len(hub.sockets.get(member.pk, ())) >= MOST_SOCKETS:
             raise gate.TurnedAway()
     except (Http404, TooMany, Error):
         await send({"type": "websocket.close"})
         return
-    await _Socket(pass_, hub, cursor, send).serve(receive)
+    await _Socket(pass_, hub, cursor, send, scope.get(UNSENT, lambda: 0)).serve(receive)
 
 
 def _admit(scope: dict[str, Any]) -> Pass:
@@ -54,12 +64,14 @@ def _admit(scope: dict[str, Any]) -> Pass:
 
 
 class _Socket:
-    def __init__(self, pass_: Pass, hub: Hub, cursor: int, send: Any) -> None:
+    def __init__(
+        self, pass_: Pass, hub: Hub, cursor: int, send: Any, unsent: Callable[[], int]
+    ) -> None:
         member = pass_.member
         self.pass_, self.live = pass_, False
         # A cursor from before a restore may be past the end, where it would miss what comes next.
         self.cursor = min(cursor, member.network.head)
-        self._hub, self._send, self._open = hub, send, True
+        self._hub, self._send, self._unsent, self._open = hub, send, unsent, True
         self._key = member.digest or f"member {member.pk}"
         self._turned_away = 0
 
@@ -83,7 +95,10 @@ class _Socket:
                 await self._record(gate.TurnedAway(), count)
 
     async def send(self, text: str) -> None:
-        if self._open:
+        """The hub cannot wait for one reader, so one that falls too far behind is dropped."""
+        if self._unsent() > MOST_UNSENT:
+            await self.close(STALLED)
+        elif self._open:
             await self._try({"type": "websocket.send", "text": text})
 
     async def close(self, code: int) -> None:
@@ -108,9 +123,18 @@ class _Socket:
             missed = partial(_missed, self.pass_.member, self.cursor, upto)
             frames, self.cursor = await threads.arriving(missed)
             for frame in frames:
+                await self._wait_for_room()
                 await self.send(frame)
         self.live = True  # With no `await` since the last test, so the hub has not moved.
         await self.send('{"type": "ready"}')
+
+    async def _wait_for_room(self) -> None:
+        """A long past goes at its reader's pace."""
+        give_up_at = time.monotonic() + _STALL_SECONDS
+        while self._open and self._unsent() > MOST_UNSENT // 4:
+            if time.monotonic() > give_up_at:
+                await self.close(STALLED)
+            await asyncio.sleep(0.02)
 
     async def _take(self, text: str | bytes) -> None:
         allowance, ref = gate.allowance_of(self._key), None

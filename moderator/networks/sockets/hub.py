@@ -6,12 +6,14 @@ import logging
 from collections import deque
 from contextlib import suppress
 from contextvars import Context
+from datetime import datetime
 from functools import partial
 from typing import Protocol
 from uuid import UUID
 
 from django.db import Error
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from moderator.networks import gate
 from moderator.networks.describe import entry_object
@@ -75,7 +77,8 @@ class Hub:
         self._pk = network.pk
         self._people: set[int] = set()
         self._doubtful = False  # whether a socket holds rights from before `version`
-        self._gone: set[int] = set()
+        self._gone: set[int] = set()  # since the last poll
+        self._away: dict[int, datetime] = {}  # and not yet given up for lost
         self._unchecked = deque[Socket]()
         self._hinted = asyncio.Event()
         self._task = asyncio.create_task(self._run(), context=Context())
@@ -90,6 +93,7 @@ class Hub:
         member = socket.pass_.member
         self.sockets.setdefault(member.pk, []).append(socket)
         self._gone.discard(member.pk)
+        self._away.pop(member.pk, None)
         if member.kind == Member.Kind.PERSON:
             self._people.add(member.pk)
         if member.network.version < self.version:
@@ -102,6 +106,7 @@ class Hub:
             if not own:
                 del self.sockets[pk]
                 self._gone.add(pk)
+                self._away[pk] = timezone.now()
 
     def _everyone(self) -> list[Socket]:
         return [socket for own in self.sockets.values() for socket in own]
@@ -113,11 +118,12 @@ class Hub:
                 self._pk, lambda _: hinted.set(), wanted=lambda _: not hinted.is_set()
             ):
                 hinted.set()
-                while self.sockets or self._gone:
+                while self.sockets or self._away:
                     await asyncio.sleep(_POLL_SECONDS)
                     hinted.set()
                     with suppress(Error):
-                        await self._keep_house()
+                        await self._note_presence()
+                        await self._check_people()
         finally:
             following.cancel()
             del self._running[self._pk]
@@ -188,10 +194,16 @@ class Hub:
         else:
             await socket.close(REVOKED)
 
-    async def _keep_house(self) -> None:
-        """A person's sign-in or token can end with no change to the network."""
+    async def _note_presence(self) -> None:
         gone, self._gone = self._gone, set()
         await threads.arriving(partial(presence.keep_up, self._pk, set(self.sockets), gone))
+        too_long = timezone.now() - presence.GRACE
+        if lost := {pk: since for pk, since in self._away.items() if since < too_long}:
+            self._away = {pk: since for pk, since in self._away.items() if pk not in lost}
+            await threads.acting(partial(presence.lost.send_robust, Member, members=lost))
+
+    async def _check_people(self) -> None:
+        """A person's sign-in or token can end with no change to the network."""
         if not self._unchecked:
             self._unchecked.extend(each for each in self._everyone() if each.pass_.grounds)
         for _ in range(min(len(self._unchecked), _PEOPLE_A_POLL)):

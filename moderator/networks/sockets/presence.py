@@ -4,12 +4,17 @@ from collections.abc import Collection
 from datetime import timedelta
 from uuid import UUID
 
+from django.dispatch import Signal
 from django.utils import timezone
 
 from moderator.networks.models import Member
 
 LEASE = timedelta(seconds=30)
 _RENEWED_WITH = timedelta(seconds=15)  # left
+GRACE = timedelta(seconds=5)  # to reconnect in
+
+# With `members`: when the last socket of each closed here, for those that have not come back.
+lost = Signal()
 
 
 def arrive(members: Collection[int]) -> None:

@@ -38,24 +38,24 @@ def grant(session: Session, names: Sequence[str], actor: User) -> None:
     Grant.objects.filter(session=session).delete()
     Grant.objects.bulk_create(Grant(session=session, name=n, group=g) for n, g in groups.items())
     if groups:
-        check_company(session)
+        for agent in Member.objects.filter(seating__session=session).select_related("group"):
+            check_company(session, agent)
 
 
-def check_company(session: Session) -> None:
+def check_company(session: Session, agent: Member) -> None:
     """A seat can repeat what it reads, so no agent of that network who reads less may listen."""
-    seated = Member.objects.filter(seating__session=session).select_related("group")
     family = session.family or session.pk  # A fork holds what its original's seats have read.
-    acted = Delegate.objects.filter(Q(session=family) | Q(session__family=family)).values("group")
+    delegates = Delegate.objects.filter(Q(session=family) | Q(session__family=family))
+    joined, moved_to = delegates.values("group"), delegates.values("member__group")
     granted = Grant.objects.filter(session=session).values("group")
-    groups = Group.objects.filter(Q(pk__in=acted) | Q(pk__in=granted))
-    for agent in seated:
-        reads = agent.group.reads if agent.group else 0
-        for group in groups.filter(network=agent.network_id):
-            if group.reads & ~reads:
-                raise Invalid(
-                    f"{agent.name} may not read all that the group “{group.name}” does, so it "
-                    "cannot sit in a session whose seats act as that group."
-                )
+    groups = Group.objects.filter(Q(pk__in=joined) | Q(pk__in=moved_to) | Q(pk__in=granted))
+    reads = agent.group.reads if agent.group else 0
+    for group in groups.filter(network=agent.network_id):
+        if group.reads & ~reads:
+            raise Invalid(
+                f"{agent.name} may not read all that the group “{group.name}” does, so it "
+                "cannot sit in a session whose seats act as that group."
+            )
 
 
 def _group_named(name: str, actor: User) -> Group:

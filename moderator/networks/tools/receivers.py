@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from django.db.models.signals import post_save, pre_delete
+from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from moderator.accounts.models import User
 from moderator.networks.joining import leave
+from moderator.networks.models import Member
 from moderator.networks.rights import current_members
-from moderator.networks.seats.models import Seating
+from moderator.networks.seats.seating import vetting
 from moderator.networks.tools import granting, running
 from moderator.networks.tools.listing import tools_for
 from moderator.sessions import signals
@@ -33,9 +34,9 @@ def _run(session: Session, seat: str, step: RunTool, **_: Any) -> ToolReport:
     return running.run(session, seat, step)
 
 
-@receiver(post_save, sender=Seating)
-def _check_company(instance: Seating, **_: Any) -> None:
-    granting.check_company(instance.session)
+@receiver(vetting)
+def _check_company(session: Session, agent: Member, **_: Any) -> None:
+    granting.check_company(session, agent)
 
 
 @receiver(pre_delete, sender=Session)

@@ -174,13 +174,13 @@ def test_helping_many_agents_is_no_loop(owner):
     assert len(lab.texts()) == 12
 
 
-def test_an_agents_budget_runs_out_until_the_moderator_renews_it(owner):
+def test_an_agents_daily_limit_runs_out_until_the_moderator_renews_it(owner):
     lab = found(owner, limits={"budget": 2})
     ada = lab.join("Ada")
     for text in "ab":
         ada.say(text)
     status, why = ada.refusal("post", "messages", text="c")
-    assert (status, why.startswith("Your budget of 2 entries a day is spent.")) == (429, True)
+    assert (status, why.startswith("Your daily limit is 2 entries.")) == (429, True)
     lab.ok("patch", "members/Ada", renew=True)
     ada.say("d")
     assert lab.texts() == ["a", "b", "d"]

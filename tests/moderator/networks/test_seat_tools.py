@@ -191,3 +191,19 @@ def test_an_agent_who_reads_less_cannot_sit_with_the_seats(owner, lab, start):
     ]:
         assert "Ann may not read all that the group “panel” does" in refused.json()["error"]
     assert described(owner, with_ann)["tools"] == [CANDIDATES]
+
+
+def test_an_agent_loses_its_seat_when_a_seat_beside_it_is_moved_to_read_more(
+    owner, lab, start, keyed, django_capture_on_commit_callbacks
+):
+    lab.join("Ann", "candidates")
+    ada_calls(keyed, ("net_lab__about", {}))
+    session = start(
+        seats=[{"name": "Ada"}, {"name": "Ann", "model": "agent:lab/Ann"}], tools=[CANDIDATES]
+    )
+    run_jobs()
+
+    with django_capture_on_commit_callbacks(execute=True):
+        lab.ok("patch", f"members/{Member.objects.get(kind='seat').name}", group="panel")
+
+    assert described(owner, session)["agents"] == {"Ann": "left"}

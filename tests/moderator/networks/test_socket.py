@@ -38,7 +38,7 @@ class Live:
 
     def socket(self, headers, after=0, url=None, **more):
         url = f"{(url or self.moot.url).replace('http', 'ws')}/ws{self.path}/?after={after}"
-        return connect(url, additional_headers=headers, proxy=None, max_queue=None, **more)
+        return connect(url, additional_headers=headers, proxy=None, **{"max_queue": None} | more)
 
 
 def texts_until(socket, last):
@@ -226,3 +226,36 @@ def test_reconnecting_while_others_write_gives_each_entry_once_and_in_order(serv
         with lab.socket(ada, seen[-1]) as socket:  # More is waiting than one query reads.
             seen += [frame["seq"] for frame in entries_of(socket, 280 - seen[-1])]
     assert seen == list(range(281))
+
+
+@pytest.mark.slow
+def test_a_reader_that_stalls_is_dropped_and_catches_up_at_its_own_pace(server):
+    lab = Live(server, limits={"size": 50_000})
+    ada, count = lab.join("Ada"), 30
+    with lab.socket(ada, max_queue=1, compression=None, close_timeout=0) as socket:
+        ready(socket)
+        for _ in range(count):
+            lab.say(None, "🚋" * 40_000)  # 480 kB, once escaped
+        eventually(lambda: not lab.record("Ada")["connected"], "its being dropped")
+    with lab.socket(ada, max_queue=1, compression=None) as socket:
+        assert len(ready(socket)) == count + 1
+
+
+@pytest.mark.slow
+def test_an_agent_whose_socket_dies_in_its_turn_is_late_at_once(server):
+    lab = Live(server)
+    agents = {name: lab.join(name) for name in ("Killed", "Polling")}
+    seats = [{"name": n, "model": f"agent:{lab.path.rpartition('/')[2]}/{n}"} for n in agents]
+    spec = {"question": "Trams?", "seats": seats, "instruments": "off"}
+    path = f"/sessions/{server.api.post('/sessions', json=spec).raise_for_status().json()['id']}"
+    with lab.socket(agents["Polling"]) as socket:
+        ready(socket)
+    with lab.socket(agents["Killed"]):
+        for headers in agents.values():
+            assert lab.ask("GET", "/turns", headers).json()["items"]
+
+    def standings():
+        return server.api.get(path).json()["agents"]
+
+    eventually(lambda: standings()["Killed"] == "late", "its lateness", 30)
+    assert standings()["Polling"] == "working"

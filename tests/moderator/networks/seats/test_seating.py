@@ -3,7 +3,7 @@ import pytest
 from moderator.history.imports import import_session
 from moderator.sessions.models import Membership, Session
 from tests.support.jobs import run_jobs
-from tests.support.networks import found
+from tests.support.networks import HIRING, found
 from tests.support.seats import QUESTION, SCOUT, SEATS, Chaired, told, turns_of
 
 NOT_YOURS = "Only the moderator of a network “lab” can seat"
@@ -119,3 +119,34 @@ def test_deleting_a_session_withdraws_its_turns(debate, owner, scout):
     owner.delete(f"/api/sessions/{debate.id}")
     assert turns_of(scout) == []
     assert scout.refusal("post", f"turns/{debate.id}.t2/answer", text="Hello?")[0] == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "standing"),
+    [
+        ("members/Scout", {"group": "onlookers"}, "left"),
+        ("", {"groups": {"members": {"seat": False}}}, "left"),
+        ("members/Scout", {"status": "muted"}, "called"),
+    ],
+)
+def test_an_agent_keeps_its_seat_only_while_its_group_may_take_one(
+    debate, lab, path, change, standing, django_capture_on_commit_callbacks
+):
+    with django_capture_on_commit_callbacks(execute=True):
+        lab.ok("patch", path, **change)
+    assert debate.get()["agents"] == {"Scout": standing}
+
+
+def test_an_agent_that_is_moved_out_of_sight_of_the_thread_loses_its_seat(
+    owner, keyed, django_capture_on_commit_callbacks
+):
+    lab = found(owner, groups=HIRING | {"advisers": {}})
+    ann, pat = lab.join("Ann", "candidates"), lab.join("Pat", "panel")
+    pat.say("Why?", parent=(thread := ann.say("Hire me.")))
+    debate = Chaired(owner, lab.ask("post", f"threads/{thread}/session"))
+
+    for group, standing in [("advisers", "called"), ("candidates", "left")]:
+        with django_capture_on_commit_callbacks(execute=True):
+            lab.ok("patch", "members/Pat", group=group)
+        run_jobs()
+        assert debate.get()["agents"] == {"Ann": "called", "Pat": standing}
