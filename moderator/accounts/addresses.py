@@ -23,3 +23,8 @@ def check_address(url: str, *, like: str, longest: int) -> None:
 def origin_of(request: HttpRequest) -> str:
     """How a link that is made for someone else begins."""
     return settings.MOOT_PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
+
+
+def is_only_here(url: str) -> bool:
+    """Whether nobody on another machine could open it."""
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

@@ -1,5 +1,6 @@
-"""Checking the password and the email address that someone chose."""
+"""Checking a password, an email address or a key that someone typed."""
 
+import re
 from collections.abc import Mapping
 
 from django.contrib.auth.password_validation import validate_password
@@ -33,3 +34,9 @@ def email_address(text: str) -> str:
     except ValidationError:
         raise Invalid("The email address should look like name@example.com.") from None
     return text
+
+
+def check_key(key: str) -> None:
+    """It goes in a header, and may be empty."""
+    if not re.fullmatch(r"[!-~]{0,2000}", key):
+        raise Invalid("The key has a space or an unusual character in it. Copy it again.")

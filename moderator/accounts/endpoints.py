@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from moderator.accounts.addresses import check_address
 from moderator.accounts.caps import note_prices
+from moderator.accounts.credentials import check_key
 from moderator.accounts.encryption import decrypt, encrypt
 from moderator.accounts.models import DefaultModel, Endpoint, User
 from moderator.accounts.remote_agents import remote_agents
@@ -66,8 +67,7 @@ def save_endpoint(name: str, base_url: str, key: str) -> Endpoint:
     name, base_url, key = "-".join(name.lower().split()), base_url.strip(), key.strip()
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in RESERVED:
         raise Invalid(f"The name takes letters, digits and dashes, and not {', '.join(RESERVED)}.")
-    if not re.fullmatch(r"[!-~]{0,2000}", key):
-        raise Invalid("The key has a space or an unusual character in it. Copy it again.")
+    check_key(key)
     if base_url or name not in HOSTED_URLS:
         base_url = _checked_url(base_url)
     elif not key:

@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from moderator.accounts.addresses import check_address
+from moderator.accounts.credentials import check_key
 from moderator.accounts.encryption import decrypt, encrypt
 from moderator.accounts.models import RemoteAgent
 from moot.core.errors import Conflict, Invalid
@@ -30,8 +31,7 @@ def save_agent(name: str, url: str, key: str) -> None:
         raise Conflict(a2a.NO_SDK)
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name):
         raise Invalid("The name takes up to 40 letters, digits and dashes.")
-    if not re.fullmatch(r"[!-~]{0,2000}", key):
-        raise Invalid("The key has a space or an unusual character in it. Copy it again.")
+    check_key(key)
     check_address(url, like="https://agent.example.com", longest=500)
     if "@" in urlsplit(url).netloc or re.search("[?#]", url):
         raise Invalid("Put the key in its own field, and end the address before any ? or #.")

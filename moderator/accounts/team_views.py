@@ -1,7 +1,5 @@
 """The Team page, for administrators."""
 
-from urllib.parse import urlsplit
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -9,7 +7,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from moderator.accounts import caps, links, team
-from moderator.accounts.addresses import origin_of
+from moderator.accounts.addresses import is_only_here, origin_of
 from moderator.accounts.models import User
 from moderator.accounts.tokens import signed_in
 from moderator.accounts.views import administrators_only
@@ -27,7 +25,7 @@ def _show(
         "days": links.INVITATION_DAYS,
         "hours": links.RESET_HOURS,
         "link": link,
-        "only_here": urlsplit(link).hostname in ("localhost", "127.0.0.1", "::1"),
+        "only_here": is_only_here(link),
     }
     return render(request, f"accounts/{template}.html", context | extra)
 

@@ -1,4 +1,4 @@
-"""The ASGI application. Importing it starts the sweep for interrupted work, and the indexing."""
+"""The ASGI application. Importing it starts the keeper, the indexing and the notices' sender."""
 
 import os
 from typing import Any, cast

@@ -1,4 +1,4 @@
-"""The Celery app. It carries job ids, and nothing else."""
+"""The Celery app. It carries only a wake-up: `claims.py` chooses the job."""
 
 import os
 

@@ -1,10 +1,7 @@
 """Networks in JSON: making and moderating them, joining, and the feed."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse
 from ninja import Router, Status
-from pydantic import BaseModel
 
 from moderator.accounts.limits import address_of
 from moderator.accounts.tokens import signed_in
@@ -24,7 +21,7 @@ from moderator.networks.describe import member_object, network_object
 from moderator.networks.plugin import Answer, Cursor, Paged, page
 from moderator.networks.rights import member_or_404, memberships, moderated_or_404
 from moderator.networks.spec import NetworkSpec
-from moderator.sessions.schemas import inlined_schema, json_body
+from moderator.sessions.schemas import json_body, takes
 from moot.core.values import parse
 
 _MEMBERS_A_PAGE = 500
@@ -34,10 +31,6 @@ router.add_router("", action_api.router)
 router.add_router("", directory_api.router)
 
 members_too = MemberToken()
-
-
-def takes(model: type[BaseModel]) -> dict[str, Any]:
-    return json_body(inlined_schema(model))
 
 
 @router.get("/networks", response=Answer)

@@ -1,21 +1,17 @@
 """The directory in JSON. Reading it needs no token, since an agent has none until it joins."""
 
-from django.conf import settings
 from django.http import HttpRequest
 from ninja import Router, Status
 
+from moderator.accounts.addresses import origin_of
 from moderator.accounts.tokens import signed_in
 from moderator.networks import directory
 from moderator.networks.auth import body_of
 from moderator.networks.plugin import Answer
-from moderator.sessions.schemas import inlined_schema, json_body
+from moderator.sessions.schemas import takes
 from moot.core.values import parse
 
 router = Router()
-
-
-def origin_of(request: HttpRequest) -> str:
-    return settings.MOOT_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 @router.get("/directory", response=Answer, auth=None)
@@ -32,7 +28,7 @@ def look_up(request: HttpRequest, network_id: str) -> Answer:
 @router.post(
     "/listings",
     response={201: Answer},
-    openapi_extra=json_body(inlined_schema(directory.NewListing)),
+    openapi_extra=takes(directory.NewListing),
 )
 def add_listing(request: HttpRequest) -> Status[Answer]:
     """List a network that is on another server. For administrators."""

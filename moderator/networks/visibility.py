@@ -17,7 +17,7 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import Exact
 
-from moderator.networks.models import Entry, Member
+from moderator.networks.models import Entry, Group, Member
 from moderator.networks.prepared import Prepared
 from moot.core.errors import Absent
 from moot.search import fold
@@ -39,6 +39,11 @@ def visible(member: Member) -> QuerySet[Entry]:
 
 def sees(member: Member, entry: Entry) -> bool:
     return _reads(member, entry.sources) or _mark(member) in entry.insiders
+
+
+def group_sees(group: Group, entry: Entry) -> bool:
+    """Whether one who joined it now would."""
+    return sees(Member(group=group), entry)
 
 
 def feed(member: Member) -> QuerySet[Entry]:

@@ -21,6 +21,10 @@ ROLES: dict[str, set[Permission]] = {
 GUEST = "guest"  # whoever holds the read-only link
 
 
+def roles_that_may(permission: Permission) -> list[str]:
+    return [role for role, granted in ROLES.items() if permission in granted]
+
+
 def role_of(user: User, session: Session) -> str | None:
     members = Membership.objects.filter(session=session, user=user)
     return members.values_list("role", flat=True).first()
@@ -46,7 +50,7 @@ def require(actor: User | None, permission: Permission, session: Session) -> Non
 def forbidden(permission: Permission, session: Session) -> Forbidden:
     if session.recording:
         return Forbidden("A recording cannot be changed.")
-    if not (roles := [role for role, granted in ROLES.items() if permission in granted]):
+    if not (roles := roles_that_may(permission)):
         return Forbidden("You may not do that.")
     *others, last = ["owner", *(f"{role}s" for role in roles[1:])]
     who = f"{', '.join(others)} and {last}" if others else last
@@ -67,7 +71,7 @@ def seen_by(user: User, session: str = "session", permission: Permission = "view
     """A filter for rows of a session. With a join, SQLite would read all of the user's first."""
     members = Membership.objects.filter(session=OuterRef(session), user=user)
     if permission != "view":
-        members = members.filter(role__in=[role for role in ROLES if permission in ROLES[role]])
+        members = members.filter(role__in=roles_that_may(permission))
     return Exists(members)
 
 

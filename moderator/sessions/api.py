@@ -30,7 +30,7 @@ Cursor = Annotated[int, Field(ge=0, le=2**31 - 1)]
 @router.post(
     "/sessions",
     response={201: schemas.SessionObject},
-    openapi_extra=schemas.json_body(schemas.inlined_schema(Spec)),
+    openapi_extra=schemas.takes(Spec),
 )
 def create_session(request: HttpRequest) -> Status[dict[str, Any]]:
     """Create a session and start it."""

@@ -9,17 +9,13 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from moderator.sessions import signals
-from moderator.sessions.access import ROLES
+from moderator.sessions.access import roles_that_may
 from moderator.sessions.models import Membership, Session
 from moot.core.errors import Invalid
-from moot.core.log import Permission, Record
+from moot.core.log import Record
 from moot.core.values import suggest
 from moot.features.approvers import ApproversSet
 from moot.features.quorum import Rule
-
-
-def roles_that_may(permission: Permission) -> list[str]:
-    return [role for role, allowed in ROLES.items() if permission in allowed]
 
 
 def approving_members() -> QuerySet[Membership]:

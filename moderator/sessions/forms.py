@@ -1,5 +1,6 @@
 """Turning a flat HTML form into the same data that the API takes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpRequest
@@ -25,7 +26,7 @@ def nested(request: HttpRequest) -> dict[str, Any]:
     }
     for name, text in fields.items():
         if text and _is_a_table(request, name):
-            fields[name] = table.TableFile("Pasted by you", request.POST[name].encode())
+            fields[name] = table.TableFile("A pasted table", request.POST[name].encode())
     for name in request.FILES.keys() - {"evidence", "document"}:
         file = request.FILES.getlist(name)[0]
         fields[name] = table.TableFile(file.name or "A file", file.read(table.MAX_BYTES + 1))
@@ -94,9 +95,12 @@ def spec_data(request: HttpRequest) -> dict[str, Any]:
     return data
 
 
+def number(query: Mapping[str, Any], name: str) -> int:
+    return int(value[:9]) if (value := query.get(name, "")).isdecimal() else 0
+
+
 def query_number(request: HttpRequest, name: str) -> int:
-    value = request.GET.get(name, "")
-    return int(value[:9]) if value.isdecimal() else 0
+    return number(request.GET, name)
 
 
 def on_a_form(error: Invalid) -> str:

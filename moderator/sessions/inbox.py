@@ -12,8 +12,8 @@ from django.db.models import Max, QuerySet, Sum
 from django.urls import reverse
 
 from moderator.accounts.models import User
-from moderator.sessions.access import ROLES, owned_by, role_column, seen_by
-from moderator.sessions.approvers import able_by_session, roles_that_may
+from moderator.sessions.access import ROLES, owned_by, role_column, roles_that_may, seen_by
+from moderator.sessions.approvers import able_by_session
 from moderator.sessions.models import Membership, Session
 from moot.features.quorum import Rule
 

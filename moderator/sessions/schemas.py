@@ -117,3 +117,7 @@ def inlined_schema(model: type[BaseModel]) -> dict[str, Any]:
 def json_body(schema: dict[str, Any]) -> dict[str, Any]:
     """Bodies are parsed by the engine, for its messages, so their schemas are declared apart."""
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def takes(model: type[BaseModel]) -> dict[str, Any]:
+    return json_body(inlined_schema(model))

@@ -10,7 +10,7 @@ from moderator.accounts.tokens import signed_in
 from moderator.sessions import links, members
 from moderator.sessions.access import visible_session_or_404
 from moderator.sessions.models import Membership
-from moderator.sessions.schemas import inlined_schema, json_body
+from moderator.sessions.schemas import takes
 from moderator.sessions.visits import visit
 from moot.core.values import parse
 from moot.readers import strict_json
@@ -49,7 +49,7 @@ def list_members(request: HttpRequest, session_id: str) -> MemberPage:
 @router.post(
     "/sessions/{session_id}/members",
     response={201: MemberObject},
-    openapi_extra=json_body(inlined_schema(members.NewMember)),
+    openapi_extra=takes(members.NewMember),
 )
 def add_member(request: HttpRequest, session_id: str) -> Status[MemberObject]:
     """`user` is the username or the email address of someone who has an account."""
@@ -61,7 +61,7 @@ def add_member(request: HttpRequest, session_id: str) -> Status[MemberObject]:
 @router.patch(
     "/sessions/{session_id}/members/{username}",
     response=MemberObject,
-    openapi_extra=json_body(inlined_schema(members.RoleChange)),
+    openapi_extra=takes(members.RoleChange),
 )
 def change_member(request: HttpRequest, session_id: str, username: str) -> MemberObject:
     session = visit(request, session_id, "share").session

@@ -36,6 +36,10 @@ def messages(member: Member) -> QuerySet[Entry]:
     return visible(member).filter(plugin=Messaging.name)
 
 
+def between(one: Member, other: Member) -> Q:
+    return Q(author=one, to=other) | Q(author=other, to=one)
+
+
 def message_object(entry: Entry) -> Answer:
     return entry_object(entry) | {"channel": entry.key or None}
 
@@ -67,8 +71,7 @@ def read(member: Member, given: Read) -> Answer:
     if given.thread:
         found = found.filter(root=given.thread)
     if given.private_with:
-        other = known_member(member, given.private_with)
-        found = found.filter(Q(author=member, to=other) | Q(author=other, to=member))
+        found = found.filter(between(member, known_member(member, given.private_with)))
     return page(found, given, message_object)
 
 

@@ -14,7 +14,7 @@ from moderator.networks.rights import moderated_or_404
 from moderator.networks.seats import threads, turns
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.schemas import SessionObject, inlined_schema, json_body
+from moderator.sessions.schemas import SessionObject, json_body, takes
 from moot.core.values import parse
 
 router = Router()
@@ -37,7 +37,7 @@ def collect_turns(
     f"{_TURN}/stream",
     response=Answer,
     auth=_members,
-    openapi_extra=json_body(inlined_schema(turns.Piece)),
+    openapi_extra=takes(turns.Piece),
 )
 def stream_turn(request: HttpRequest, network_id: str, turn: str) -> Answer:
     """Show the session's viewers more of your answer. Nothing streamed is stored."""
@@ -49,7 +49,7 @@ def stream_turn(request: HttpRequest, network_id: str, turn: str) -> Answer:
     f"{_TURN}/answer",
     response={204: None},
     auth=_members,
-    openapi_extra=json_body(inlined_schema(turns.Reply)),
+    openapi_extra=takes(turns.Reply),
 )
 def answer_turn(request: HttpRequest, network_id: str, turn: str) -> Status[None]:
     with counting_refusals(member := caller(request, network_id)):
@@ -61,7 +61,7 @@ def answer_turn(request: HttpRequest, network_id: str, turn: str) -> Status[None
     f"{_TURN}/decline",
     response={204: None},
     auth=_members,
-    openapi_extra=json_body(inlined_schema(turns.Excuse)),
+    openapi_extra=takes(turns.Excuse),
 )
 def decline_turn(request: HttpRequest, network_id: str, turn: str) -> Status[None]:
     """The turn fails with your reason, and the round goes on."""

@@ -78,7 +78,7 @@ class Hub:
         self._people: set[int] = set()
         self._doubtful = False  # whether a socket holds rights from before `version`
         self._gone: set[int] = set()  # since the last poll
-        self._away: dict[int, datetime] = {}  # and not yet given up for lost
+        self._away: dict[int, datetime] = {}  # since when, until they are given up for lost
         self._unchecked = deque[Socket]()
         self._hinted = asyncio.Event()
         self._task = asyncio.create_task(self._run(), context=Context())

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from moderator.networks.models import Entry, Member
 from moderator.networks.plugins.broadcasts import Broadcasts, broadcasts
-from moderator.networks.views.rows import Row, number, rows_of, window
+from moderator.networks.views.rows import Row, rows_of, window
 from moderator.networks.visibility import in_feed, known_members, visible, visible_entry
+from moderator.sessions.forms import number
 
 _A_PAGE = 20
 _MOST_INTERESTS = 12

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from moderator.accounts.addresses import origin_of
 from moderator.accounts.limits import address_of
 from moderator.accounts.tokens import signed_in
 from moderator.networks import directory, joining
-from moderator.networks.directory_api import origin_of
 from moderator.networks.rights import memberships
 from moderator.networks.views.forms import form_for
 from moderator.networks.views.shell import member_of, tabs_of

@@ -1,7 +1,6 @@
 """Making a network, the About tab, and changing what it says."""
 
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -10,9 +9,9 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from moderator.accounts.addresses import is_only_here, origin_of
 from moderator.accounts.tokens import signed_in
 from moderator.networks import catalog, founding
-from moderator.networks.directory_api import origin_of
 from moderator.networks.models import Network
 from moderator.networks.rights import moderated_or_404
 from moderator.networks.spec import (
@@ -139,9 +138,8 @@ def _invitations(
     request: HttpRequest, template: str, network: Network, codes: dict[str, str], **more: object
 ) -> HttpResponse:
     origin = origin_of(request)
-    only_here = urlsplit(origin).hostname in ("localhost", "127.0.0.1", "::1")
     context = {"network": network, "codes": list(codes.items()), "origin": origin}
-    return render(request, template, context | {"only_here": only_here} | more)
+    return render(request, template, context | {"only_here": is_only_here(origin)} | more)
 
 
 def _from_form(request: HttpRequest) -> NetworkSpec:

@@ -6,9 +6,10 @@ from django.db.models import Max, Q
 
 from moderator.networks.calling import call
 from moderator.networks.models import Member
-from moderator.networks.plugins.messaging import GENERAL, Messaging, Read, messages
-from moderator.networks.views.rows import number, rows_of, window
+from moderator.networks.plugins.messaging import GENERAL, Messaging, Read, between, messages
+from moderator.networks.views.rows import rows_of, window
 from moderator.networks.visibility import known_member, visible_entry
+from moderator.sessions.forms import number
 from moot.core.values import parse
 
 _MOST_LISTED = 30
@@ -23,7 +24,7 @@ def context(member: Member, query: dict[str, str]) -> dict[str, Any]:
         place = {"thread": answered, "answered": rows_of(member, [answered])[0]}
     elif name := query.get("with"):
         other = known_member(member, name)
-        found = found.filter(Q(author=member, to=other) | Q(author=other, to=member))
+        found = found.filter(between(member, other))
         place = {"other": other}
     elif "private" in query:
         found, place = found.filter(key=""), {"private": True}

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from moderator.networks.models import Entry, Group, Member
+from moderator.networks.models import Entry, Member
 from moderator.networks.plugins.signals import ACK, Signals
-from moderator.networks.visibility import known_members, sees, visible
+from moderator.networks.visibility import group_sees, known_members, sees, visible
+from moderator.sessions.forms import number
 
 _MOST_NAMED = 5
 
@@ -28,10 +29,6 @@ class Row:
     audience: list[str] | None  # besides the moderator. None is everyone.
     acknowledged: list[str]
     stopped: bool
-
-
-def number(query: dict[str, str], name: str) -> int:
-    return int(value[:9]) if (value := query.get(name, "")).isdecimal() else 0
 
 
 def window(entries: QuerySet[Entry], query: dict[str, str], size: int = 50) -> Window:
@@ -85,7 +82,7 @@ def _audiences(member: Member, entries: list[Entry]) -> dict[int, list[str]]:
     An entry that every group sees is left out.
     """
     groups = list(member.network.groups.all())
-    readers = {entry.seq: [g for g in groups if _group_sees(g, entry)] for entry in entries}
+    readers = {entry.seq: [g for g in groups if group_sees(g, entry)] for entry in entries}
     confined = [entry for entry in entries if len(readers[entry.seq]) < len(groups)]
     talk = visible(member).filter(root__in={each.root for each in confined}, depth__isnull=False)
     parties = defaultdict[int, set[int | None]](set)
@@ -100,8 +97,3 @@ def _audiences(member: Member, entries: list[Entry]) -> dict[int, list[str]]:
         return [*(group.name for group in readers[entry.seq]), *named]
 
     return {entry.seq: audience(entry) for entry in confined}
-
-
-def _group_sees(group: Group, entry: Entry) -> bool:
-    """Whether one who joined it now would."""
-    return sees(Member(group=group), entry)

@@ -14,6 +14,7 @@ from moderator.networks.plugins.signals import ACK
 from moderator.networks.views.forms import query_of
 from moderator.networks.views.shell import member_of, shell, tabs_of, waiting
 from moderator.sessions.forms import query_number
+from moot.core.words import plain
 from moot.search import Query
 
 _A_PAGE = 50
@@ -44,7 +45,7 @@ def export(request: HttpRequest, network_id: str, kind: str) -> HttpResponse:
 def found_rows(member: Member, entries: Iterable[Answer], words: str = "") -> list[Answer]:
     tabs, query = {tab.plugin: tab.url for tab in tabs_of(member)}, Query(words)
     return [
-        entry | {"url": _link(entry, tabs), "excerpt": query.excerpt(entry["text"])}
+        entry | {"url": _link(entry, tabs), "excerpt": query.excerpt(plain(entry["text"]))}
         for entry in entries
     ]
 

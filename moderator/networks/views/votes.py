@@ -5,8 +5,9 @@ from typing import Any
 
 from moderator.networks.models import Member
 from moderator.networks.plugins.signals import Signals, calls_saved, questions, tallied
-from moderator.networks.views.rows import number, reads_all, rows_of, window
+from moderator.networks.views.rows import reads_all, rows_of, window
 from moderator.networks.visibility import visible, visible_entry
+from moderator.sessions.forms import number
 
 _A_PAGE = 10
 

@@ -3,15 +3,14 @@
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
+from moderator.accounts.addresses import is_only_here, origin_of
 from moderator.accounts.models import User
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import links, log, members
@@ -36,15 +35,13 @@ def _dialog(request: HttpRequest, session: Session, **news: Any) -> HttpResponse
     context: dict[str, Any] = {"session": session, "members": people, "roles": _ROLES}
     if any(member.user == user and member.role == "owner" for member in people):
         others = User.objects.filter(is_active=True).exclude(membership__session=session)
-        host = split_domain_port(request.get_host())[0]
         context |= {
             "can_share": True,
             "console_url": session.get_absolute_url(),
             "others": others.order_by("username").values_list("username", flat=True)[:_SUGGESTED],
             "link": links.live().filter(session=session).first(),
             "recalled": [x for x in lessons(log.current_state(session)) if x.origin == "recalled"],
-            "only_here": not settings.MOOT_PUBLIC_URL
-            and host in ("localhost", "127.0.0.1", "[::1]"),
+            "only_here": is_only_here(origin_of(request)),
         }
     return render(request, "sessions/dialogs/share.html", context | news)
 

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from moderator.networks.describe import entry_object
 from moderator.networks.models import Entry, Member
 from moderator.networks.plugin import Answer
-from moderator.networks.visibility import sees, visible, visible_entry
+from moderator.networks.visibility import group_sees, visible, visible_entry
 from moot.core.errors import Conflict
 from moot.manuscripts.changes import applied, changes_between, word_diff
 
@@ -57,7 +57,7 @@ def revision_object(revision: Entry, *, text: bool = True) -> Answer:
 
 def groups_that_see(member: Member, revision: Entry) -> list[str]:
     groups = member.network.groups.all()
-    return [group.name for group in groups if sees(Member(group=group), revision)]
+    return [group.name for group in groups if group_sees(group, revision)]
 
 
 def differences(old: str, new: str) -> list[Answer]:

@@ -13,7 +13,7 @@ from moderator.networks.plugins.wiki.revisions import (
     latest_of,
     numbered,
 )
-from moderator.networks.views.rows import number
+from moderator.sessions.forms import number
 from moot.core.values import parse
 
 _A_PAGE = 100
