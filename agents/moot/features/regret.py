@@ -19,7 +19,6 @@ from moot.core.visibility import with_names
 from moot.core.words import clipped
 from moot.features.conclusion import standing_conclusion
 from moot.features.instruments import measures, readings
-from moot.features.instruments.alarms import said_in
 from moot.features.instruments.watch import live_alarms
 from moot.features.lessons import MAX_LESSON, LessonLearnt
 from moot.features.outcomes import WENT, Hindsight, OutcomeRecorded, RecordOutcome
@@ -115,7 +114,8 @@ def _asking(state: State, kind: str, cause: int, parts: list[Part]) -> Draft:
 
 def _from_rounds(state: State, drafting: Drafting) -> Draft:
     """From the latest of them, if the clerk cannot hold them all."""
-    turns = [t for n in range(drafting.round + 1, state.round + 1) for t in said_in(state, n)]
+    rounds = range(drafting.round + 1, state.round + 1)
+    turns = [turn for n in rounds for turn in readings.said_in(state, n)]
     turns = turns or [turn for turn in state.turns.values() if turn.status == "done"][-1:]
     parts = [part_for(state, CLERK, turn) for turn in turns]
     while (draft := _asking(state, DRAFT, drafting.wanted, parts)).spare_tokens < 0 and parts[1:]:
