@@ -10,8 +10,6 @@ from moderator.accounts.limits import bearer_of
 from moderator.accounts.models import User
 from moderator.accounts.refusals import body_too_large, in_json
 from moderator.history.api import router as history
-from moderator.history.branch_views import router as forks
-from moderator.history.inbox_views import router as inbox
 from moderator.library.api import router as library
 from moderator.networks.api import router as networks
 from moderator.networks.joining import TOKEN_PREFIX
@@ -33,8 +31,6 @@ api.add_router("", sessions)
 api.add_router("", evidence)
 api.add_router("", review)
 api.add_router("", history)
-api.add_router("", inbox)
-api.add_router("", forks)
 api.add_router("", library)
 api.add_router("", networks)
 api.add_router("", seats)
