@@ -119,6 +119,8 @@ def test_the_tools_change_the_plan(watch, provider):
     fill_in(page, "Read it", text="Your flight is cancelled.")
     provider.call("Clerk").finish("1: cancelled")
     provider.answer_all()
+    expect(page.locator("#transcript").get_by_text("Is this right?")).to_be_visible()
+    page.get_by_role("link", name="Plan", exact=True).click()
     button(card(page).filter(has_text="no longer available"), "Approve").click()
     expect(item(page, "late")).to_be_visible()
 
@@ -159,5 +161,5 @@ def test_a_plan_is_repaired_after_a_road_closes(page, provider):
     page.locator("[name^='plan.closures'][name$=between]").fill("airport, venue")
     fill_in(page, "Schedule it", since="13:00", now="2027-06-05T13:00")
 
-    expect(card(page).locator(".changes")).to_contain_text("Fetch Felix")
+    expect(card(page).locator(".differences")).to_contain_text("Fetch Felix")
     expect(item(page, "Fetch Felix")).to_contain_text("airport → tailor → venue")

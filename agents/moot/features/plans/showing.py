@@ -14,6 +14,10 @@ from moot.features.plans.items import BACK, Difference, Item, Version, differenc
 from moot.features.provenance import ANSWER, approvals
 
 _CHECKER = "Moot’s checker"
+_DESCRIBED = {
+    *("offer", "kind", "name", "day", "start", "end", "who", "place"),
+    *("source", "seen", "url", "confirmed", "reservation"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Entry:
     approval: Decision | None
     booking: Booking | None
     changed: bool
+    bookable: bool  # itself, or with the item that it follows
 
     @property
     def status(self) -> str:
@@ -49,14 +54,13 @@ def entries(state: State) -> list[Entry]:
     given = [current if current and current.status == "approved" else None, clicked]
     agreed = {item.terms: d for d in given if d for item in version_of(state, d.id).items}
     live = {booking.item.purchase: booking for booking in bookings(state) if booking.live}
+    items = {item.key: item for item in version.items} if version else {}
     found = []
-    for item in version.items if version else ():
-        key = item.key.removesuffix(BACK) if item.follows else item.key
-        approval = None if key in record.touched else agreed.get(item.terms)
-        booking = live.get(item.purchase)
-        if item.follows:
-            booking = next((b for b in live.values() if b.item.key == key), None)
-        found.append(Entry(item, approval, booking, key in record.touched))
+    for key, item in items.items():
+        bought = items.get(key.removesuffix(BACK), item) if item.follows else item
+        changed = bought.key in record.touched
+        approval = agreed.get(item.terms) if bought.terms in agreed and not changed else None
+        found.append(Entry(item, approval, live.get(bought.purchase), changed, bought.bookable))
     return found
 
 
@@ -119,6 +123,7 @@ def _traced(state: State, version: Version, decision: Decision) -> list[Claim]:
 class Showing(Feature):
     optional = True
     templates = {
+        "head": "features/plans/head.html",
         "card:plan": "features/plans/card.html",
         "stage": "features/plans/stage.html",
         "panel": "features/plans/panel.html",
@@ -154,21 +159,8 @@ class Showing(Feature):
         policy = record.policy if isinstance(record.policy, str) else _number(record.policy)
         if not version or record.impasse:
             return {"plan": None, "approval": policy}
-        fields = {
-            "offer",
-            "kind",
-            "name",
-            "day",
-            "start",
-            "end",
-            "who",
-            "place",
-            "source",
-            "seen",
-            "url",
-        }
         items = [
-            entry.item.model_dump(mode="json", include=fields | {"confirmed", "reservation"})
+            entry.item.model_dump(mode="json", include=_DESCRIBED)
             | {"id": entry.item.key, "total": _number(entry.item.total), "status": entry.status}
             | entry.item.credit.model_dump()
             for entry in entries(state)

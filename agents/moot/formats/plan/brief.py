@@ -10,13 +10,27 @@ from moot.core.log import Command, Event
 from moot.core.state import Action, State
 from moot.core.values import parse
 from moot.features.plans.approvals import Record, latest, outdate
-from moot.features.plans.items import Credit
+from moot.features.plans.items import Credit, day_name
 from moot.formats.plan.drafting import TABLES, as_form, merged
 from moot.scheduling.problem import Problem
 from moot.scheduling.schedule import Option, Schedule
 from moot.scheduling.times import Moment
 
 Stage = Literal["draft", "confirm", "due", "choose", "criticise", "propose", "rest"]
+
+_LABELS = {  # on the form, where they are not the keys
+    "arrives": "Free from",
+    "leaves": "Free until",
+    "earliest": "Not before",
+    "starts": "Starts at exactly",
+    "since": "Closed from",
+    "who": "Any one of",
+    "along": "Also needs",
+    "at": "Place",
+    "to": "Drives on to",
+    "passive": "Only needs watching",
+    "book": "Needs booking",
+}
 
 
 @dataclass(frozen=True)
@@ -128,7 +142,18 @@ def _news(old: Problem, new: Problem) -> list[str]:
 
 def _altered(name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     keys = (key for key in {**old, **new} if key not in TABLES and old.get(key) != new.get(key))
-    return [f"{name}: “{key}” is now {new.get(key) or 'not set'}." for key in keys]
+    return [
+        f"{name}: “{_LABELS.get(key, key.capitalize())}” is now {_shown(new.get(key))}."
+        for key in keys
+    ]
+
+
+def _shown(value: str | None) -> str:
+    try:
+        when = datetime.strptime(value or "", "%Y-%m-%d %H:%M")  # noqa: DTZ007
+    except ValueError:
+        return value or "not set"
+    return f"{day_name(when.date())} {when:%H:%M}"
 
 
 class _Restating(Command):

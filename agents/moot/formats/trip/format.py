@@ -222,7 +222,10 @@ def _get_the_facts(state: State) -> Move | None:
         return awaited(state) or (failed if set(looked.values()) == {"failed"} else None)
     if stock.understood is None:
         return understanding.understand(state)
-    return awaited(state) or Hold("waiting", "details", "Check what was understood of the trip.")
+    reason = "Check what was understood of the trip."
+    if not stock.understood:
+        reason = "The model could not read a trip in those words. Fill in its details."
+    return awaited(state) or Hold("waiting", "details", reason)
 
 
 def _negotiate(state: State) -> Move | None:

@@ -24,6 +24,7 @@ from moot.formats.trip.stock import Stock
 NEWS = "news"
 CHANGE = "change"
 
+_BY_HAND = "It can be entered by hand, under “Report a change” on the Plan tab."
 _NEWS_FORM = (
     "Reply with a line for each item that has changed, in one of these forms, or with “none”:\n"
     "<number>: price <the new price, in the same unit as above>\n"
@@ -133,8 +134,8 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
                 changes[change.news] = change.model_copy(update={"source": source})
     events: list[Event] = []
     if unread > 0:
-        summary = "gave a change that could not be read. Look at its reply, and report it yourself"
-        events.append(Broadcast(seat=seat, summary=summary))
+        summary = "gave a change that could not be read"
+        events.append(Broadcast(seat=seat, summary=summary, text=_BY_HAND))
     for number, change in enumerate(changes.values(), len(decisions(state)) + 1):
         opened = DecisionOpened(
             decision=f"d{number}",
@@ -149,5 +150,6 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
         )
         events += [ChangeSuggested(decision=opened.decision, change=change), opened]
     nothing = turn and re.match(r"\W*none\b", turn.text, re.I)
-    summary = "found no change" if nothing else "gave no change that could be read"
-    return events or [Broadcast(seat=seat, summary=summary)]
+    if events or nothing:
+        return events or [Broadcast(seat=seat, summary="found no change")]
+    return [Broadcast(seat=seat, summary="gave no change that could be read", text=_BY_HAND)]

@@ -53,11 +53,12 @@ class TripView:
 
     @cached_property
     def unused(self) -> list[tuple[Offer, str]]:
-        """Offers that cannot be in the plan, each with why."""
+        """Offers that cannot be in the plan, each with why, but for those in `marked`."""
         slots = market_of(self._state).slots.values()
         suiting = {offer.id for slot in slots for offer in slot.offers}
         whys = {key: why for slot in slots for key, why in slot.refused.items()}
-        others = (offer for offer in self.stock.offers.values() if offer.id not in suiting)
+        accounted = suiting | self.stock.struck | self.stock.gone
+        others = (offer for offer in self.stock.offers.values() if offer.id not in accounted)
         elsewhere = "is not for a city or leg of this trip, or not for its diet"
         return [(offer, whys.get(offer.id, elsewhere)) for offer in others]
 

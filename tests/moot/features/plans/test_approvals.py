@@ -5,7 +5,8 @@ import pytest
 from moot import archive
 from moot.catalog import ENGINE
 from moot.core.errors import Conflict
-from tests.support.trips import approve, items, pending, trip
+from moot.features.plans.showing import entries
+from tests.support.trips import approve, example, items, pending, trip
 
 
 def statuses(table):
@@ -17,6 +18,14 @@ def test_approving_a_stale_card_is_refused_and_names_the_new_one():
     table.do("report_change", offer="inn", price=90)
     with pytest.raises(Conflict, match=r"Inn rose from €80 to €90\. A new one is waiting: .*€760"):
         table.do("approve", decision="d1")
+
+
+def test_the_way_home_stands_as_its_ticket_does():
+    table = approve(example("lisbon"))
+    table.do("report_change", offer="flights", price=311)
+    ticket = [entry for entry in entries(table.play().state) if entry.item.offer == "flights"]
+
+    assert [(entry.status, entry.bookable) for entry in ticket] == [("proposed", True)] * 2
 
 
 def test_a_change_to_an_offer_outside_the_plan_leaves_the_approval():
