@@ -6,6 +6,8 @@ from typing import Any
 from a2a import types
 from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 
+VERSIONS = ("1.0", "0.3")  # of A2A, the preferred one first
+
 _VERSION = version("moot")
 _MODES = ["text/plain", "application/json"]
 _ABOUT = (
@@ -15,7 +17,7 @@ _ABOUT = (
 )
 _SKILLS = {
     "council": (
-        "Several models answer on their own, rank each other blind, and a clerk sums up. "
+        "Several models answer on their own, rank each other blind, and the Clerk sums up. "
         "Plain text gets this.",
         "Which queue should a team of three choose for 200 jobs a second?",
     ),
@@ -39,7 +41,7 @@ def card(endpoint: str) -> dict[str, Any]:
         version=_VERSION,
         supported_interfaces=[
             types.AgentInterface(url=endpoint, protocol_binding="JSONRPC", protocol_version=each)
-            for each in ("1.0", "0.3")
+            for each in VERSIONS
         ],
         capabilities=types.AgentCapabilities(streaming=True, push_notifications=False),
         security_schemes={"token": types.SecurityScheme(http_auth_security_scheme=bearer)},

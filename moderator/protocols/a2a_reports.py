@@ -8,7 +8,8 @@ from moderator.protocols import reports
 from moderator.protocols.meetings import Meeting
 from moderator.protocols.models import Task
 
-CANCELLED = "The task was cancelled, which paused its session."
+_CANCELLED = "The task was cancelled, which paused its session."
+_REOPENED = "The person has since taken the session up again. See its page for how it stands."
 OVER = (TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_FAILED, TaskState.TASK_STATE_CANCELED)
 
 # A client cannot approve, so one that waited for that might wait for ever. The task is to hold the
@@ -23,32 +24,40 @@ _STATES: dict[reports.Status, TaskState] = {
 }
 
 
+def state_of(row: Task, meeting: Meeting) -> TaskState:
+    """As the session stands. A task that was once over stays so, whatever this says."""
+    if row.cancelled:
+        return TaskState.TASK_STATE_CANCELED
+    return _STATES[reports.status_of(meeting.state)]
+
+
 def task(row: Task, meeting: Meeting) -> types.Task:
     result = meeting.result()
+    reopened = row.state != state_of(row, meeting)
     # A review's edits wait for the person before it concludes, and its objections are in by then.
-    settled = not (row.cancelled or meeting.running)
+    settled = not (row.cancelled or reopened or meeting.running)
     has_result = result.answer or result.summary or result.details
+    parts = [types.Part(text=f"{_REOPENED}\n{result.url}")] if reopened else _news(row, meeting)
+    message = _message(row, f"s{meeting.state.seq}", parts)
+    status = types.TaskStatus(state=TaskState.Name(row.state), message=message)
+    status.timestamp.FromDatetime(meeting.state.at)
     return types.Task(
         id=result.session,
         context_id=row.context,
-        status=_status(row, meeting),
+        status=status,
         artifacts=[_artifact(result)] if settled and has_result else [],
         metadata={"url": result.url},
     )
 
 
-def _status(row: Task, meeting: Meeting) -> types.TaskStatus:
+def _news(row: Task, meeting: Meeting) -> list[types.Part]:
     standing = meeting.standing
-    state = _STATES[standing.status]
-    parts = [types.Part(text="\n".join([standing.note, *standing.failures, standing.url]))]
     if row.cancelled:
-        state, parts = TaskState.TASK_STATE_CANCELED, [types.Part(text=CANCELLED)]
-    elif standing.status == "your_turn":
+        return [types.Part(text=_CANCELLED)]
+    if standing.status == "your_turn":
         turn = meeting.progress().your_turns[0]
-        parts = [types.Part(text=turn.prompt), new_data_part(turn.model_dump(exclude={"prompt"}))]
-    status = types.TaskStatus(state=state, message=_message(row, f"s{meeting.state.seq}", parts))
-    status.timestamp.FromDatetime(meeting.state.at)
-    return status
+        return [types.Part(text=turn.prompt), new_data_part(turn.model_dump(exclude={"prompt"}))]
+    return [types.Part(text="\n".join([standing.note, *standing.failures, standing.url]))]
 
 
 def said(row: Task, turn: reports.Said) -> types.TaskStatus:

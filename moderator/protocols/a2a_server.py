@@ -1,4 +1,4 @@
-"""A2A's JSON-RPC methods. The SDK speaks the protocol; the tasks are Moot's sessions."""
+"""A2A's JSON-RPC methods. The tasks are Moot's sessions."""
 
 import logging
 from collections.abc import AsyncGenerator, Iterator
@@ -8,25 +8,27 @@ from typing import Any, NoReturn
 from a2a import types
 from a2a.server.events import Event
 from a2a.server.request_handlers import RequestHandler
-from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
 from a2a.utils import errors
-from starlette.requests import Request
+from a2a.utils.proto_utils import validate_proto_required_fields
+from a2a.utils.task import validate_history_length
 
-from moderator.protocols import a2a_reports, a2a_tasks, meetings
-from moderator.protocols.gate import Application
+from moderator.protocols import a2a_listing, a2a_reports, a2a_tasks, meetings
+from moderator.protocols.a2a_reports import OVER
 from moderator.protocols.meetings import GONE, Caller, in_thread
 from moderator.protocols.models import Task
 from moot.core.errors import Invalid, Refusal
-
-LONGEST_WAIT = 600  # for a call that neither streams nor asks to return at once
 
 logger = logging.getLogger(__name__)
 logging.getLogger("a2a").setLevel(logging.CRITICAL)  # It would log what it could not parse.
 
 
 @contextmanager
-def _as_a2a_errors() -> Iterator[None]:
+def _answering(params: Any) -> Iterator[None]:
+    """Checks what any request must hold, and turns whatever goes wrong into an A2A error."""
     try:
+        validate_proto_required_fields(params)
+        if hasattr(limited := getattr(params, "configuration", params), "history_length"):
+            validate_history_length(limited)
         yield
     except errors.A2AError:
         raise
@@ -42,22 +44,24 @@ def _as_a2a_errors() -> Iterator[None]:
         raise errors.InternalError(problem) from None
 
 
-class _Handler(RequestHandler):
+class Handler(RequestHandler):
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
 
     async def on_message_send(self, params: types.SendMessageRequest, context: Any) -> types.Task:
-        with _as_a2a_errors():
+        with _answering(params):
             task_id = str((await self._receive(params)).pk)
-            if not params.configuration.return_immediately:
-                async for _ in meetings.follow(self._caller, task_id, LONGEST_WAIT):
-                    pass
-            return await in_thread(a2a_tasks.read, self._caller, task_id)
+            task = await in_thread(a2a_tasks.read, self._caller, task_id)
+            if params.configuration.return_immediately or task.status.state in OVER:
+                return task
+            async for meeting in meetings.follow(self._caller, task_id, None):
+                last = meeting
+            return await in_thread(a2a_tasks.as_of, self._caller, last)
 
     async def on_message_send_stream(
         self, params: types.SendMessageRequest, context: Any
     ) -> AsyncGenerator[Event]:
-        with _as_a2a_errors():
+        with _answering(params):
             async with aclosing(self._events(await self._receive(params))) as events:
                 async for event in events:
                     yield event
@@ -65,8 +69,8 @@ class _Handler(RequestHandler):
     async def on_subscribe_to_task(
         self, params: types.SubscribeToTaskRequest, context: Any
     ) -> AsyncGenerator[Event]:
-        with _as_a2a_errors():
-            if (await self.on_get_task(params, context)).status.state in a2a_reports.OVER:
+        with _answering(params):
+            if (await self.on_get_task(params, context)).status.state in OVER:
                 raise errors.UnsupportedOperationError("The task is over. Read it with GetTask.")
             row = await in_thread(a2a_tasks.find, self._caller, params.id)
             async with aclosing(self._events(row)) as events:
@@ -76,17 +80,17 @@ class _Handler(RequestHandler):
     async def on_get_task(
         self, params: types.GetTaskRequest | types.SubscribeToTaskRequest, context: Any
     ) -> types.Task:
-        with _as_a2a_errors():
+        with _answering(params):
             return await in_thread(a2a_tasks.read, self._caller, params.id)
 
     async def on_list_tasks(
         self, params: types.ListTasksRequest, context: Any
     ) -> types.ListTasksResponse:
-        with _as_a2a_errors():
-            return await in_thread(a2a_tasks.page, self._caller, params)
+        with _answering(params):
+            return await in_thread(a2a_listing.page, self._caller, params)
 
     async def on_cancel_task(self, params: types.CancelTaskRequest, context: Any) -> types.Task:
-        with _as_a2a_errors():
+        with _answering(params):
             return await in_thread(a2a_tasks.cancel, self._caller, params.id)
 
     async def on_get_extended_agent_card(self, params: Any, context: Any) -> NoReturn:
@@ -107,7 +111,9 @@ class _Handler(RequestHandler):
         """The task, each finished turn from the first, the result, and how it ended."""
         caller, task_id, cursor = self._caller, str(row.pk), 0
         names: dict[str, Any] = {"task_id": task_id, "context_id": row.context}
-        yield await in_thread(a2a_tasks.read, caller, task_id)
+        yield (task := await in_thread(a2a_tasks.read, caller, task_id))
+        if task.status.state in OVER:  # Its message was sent again.
+            return
         async with aclosing(meetings.follow(caller, task_id, None)) as moments:
             async for meeting in moments:
                 while (progress := meeting.progress(cursor)).turns:
@@ -115,17 +121,7 @@ class _Handler(RequestHandler):
                     for turn in progress.turns:
                         status = a2a_reports.said(row, turn)
                         yield types.TaskStatusUpdateEvent(**names, status=status)
-        row = await in_thread(a2a_tasks.find, caller, task_id)  # It may have been cancelled.
-        task = a2a_reports.task(row, meeting)
+        task = await in_thread(a2a_tasks.as_of, caller, meeting)
         for artifact in task.artifacts:
             yield types.TaskArtifactUpdateEvent(**names, artifact=artifact, last_chunk=True)
         yield types.TaskStatusUpdateEvent(**names, status=task.status)
-
-
-def over_http(caller: Caller) -> Application:
-    async def application(scope: Any, receive: Any, send: Any) -> None:
-        dispatcher = JsonRpcDispatcher(_Handler(caller), enable_v0_3_compat=True)
-        response = await dispatcher.handle_requests(Request(scope, receive))
-        await response(scope, receive, send)
-
-    return application

@@ -14,7 +14,8 @@ from django.db.models import QuerySet
 from google.protobuf.json_format import MessageToJson
 
 from moderator.protocols import a2a_reports, meetings, reports
-from moderator.protocols.meetings import Caller
+from moderator.protocols.a2a_reports import OVER
+from moderator.protocols.meetings import Caller, Meeting
 from moderator.protocols.models import Message, Task
 from moderator.sessions.access import owned_by
 from moderator.sessions.submit import submit
@@ -23,49 +24,39 @@ from moot.core.turns import Answer, Stop
 from moot.core.values import parse
 from moot.features.pacing import Pause
 
-_PAGE, _LARGEST_PAGE = 50, 100
 
-
-def _own(caller: Caller) -> QuerySet[Task]:
+def own(caller: Caller) -> QuerySet[Task]:
     return Task.objects.filter(owned_by(caller.user), user=caller.user)
 
 
 def find(caller: Caller, task_id: str) -> Task:
     try:
-        return _own(caller).get(pk=UUID(task_id))
+        return own(caller).get(pk=UUID(task_id))
     except (Task.DoesNotExist, ValueError):
         raise errors.TaskNotFoundError from None
 
 
 def read(caller: Caller, task_id: str) -> types.Task:
-    return a2a_reports.task(find(caller, task_id), meetings.look(caller, task_id))
+    return as_of(caller, meetings.look(caller, str(find(caller, task_id).pk)))
 
 
-def page(caller: Caller, asked: types.ListTasksRequest) -> types.ListTasksResponse:
-    if asked.status:
-        raise errors.UnsupportedOperationError("Tasks cannot be listed by status.")
-    size, start = asked.page_size or _PAGE, asked.page_token or "0"
-    if not 0 < size <= _LARGEST_PAGE:
-        raise Invalid(f"a page holds 1 to {_LARGEST_PAGE} tasks", ("pageSize",))
-    if not (start.isascii() and start.isdecimal() and len(start) < 10):
-        raise Invalid("this is not a token that Moot gave", ("pageToken",))
-    tasks = _own(caller).order_by("-session__updated_at", "pk")
-    if asked.context_id:
-        tasks = tasks.filter(context=_identifier(asked.context_id, "contextId"))
-    if asked.HasField("status_timestamp_after"):
-        since = asked.status_timestamp_after.ToJsonString()
-        tasks = tasks.filter(session__updated_at__gte=since)
-    end, total = int(start) + size, tasks.count()
-    return types.ListTasksResponse(
-        tasks=[read(caller, str(task.pk)) for task in tasks[int(start) : end]],
-        next_page_token=str(end) if end < total else "",
-        page_size=size,
-        total_size=total,
-    )
+def as_of(caller: Caller, meeting: Meeting) -> types.Task:
+    """Its state is kept, for lists, and because a task that is over may not start again."""
+    row = find(caller, str(meeting.session.pk))
+    if row.seq > meeting.state.seq:  # Another reader has been further.
+        meeting = meetings.look(caller, str(row.pk))
+    state, seq = a2a_reports.state_of(row, meeting), meeting.state.seq
+    if row.state not in OVER and (row.state, row.seq) != (state, seq):
+        if not own(caller).filter(pk=row.pk).exclude(state__in=OVER).update(state=state, seq=seq):
+            return as_of(caller, meeting)
+        row.state = state
+    return a2a_reports.task(row, meeting)
 
 
 def receive(caller: Caller, message: types.Message) -> Task:
     """A message with no task starts one. With one, it answers the turn that waits there."""
+    if message.role != types.Role.ROLE_USER:
+        raise Invalid("a client sends as the user", ("role",))
     text, data = _content(message)
     if message.task_id:
         task = find(caller, message.task_id)
@@ -74,7 +65,7 @@ def receive(caller: Caller, message: types.Message) -> Task:
         return _once(caller, message, lambda: _answer(caller, task, data | {"text": text}))
     if text and "question" in data:
         raise Invalid("give it as text or in the data, and not both", ("question",))
-    context = message.context_id and _identifier(message.context_id, "contextId")
+    context = message.context_id and identifier(message.context_id, "contextId")
     lineup = meetings.prepare({"format": "council", **data} | ({"question": text} if text else {}))
 
     def start() -> Task:
@@ -105,7 +96,7 @@ def _number(text: str) -> float:
     return int(number) if (number := float(text)).is_integer() else number
 
 
-def _identifier(given: str, name: str) -> str:
+def identifier(given: str, name: str) -> str:
     if not (0 < len(given) <= 255 and given.isprintable()):
         raise Invalid("this takes 1 to 255 printable characters", (name,))
     return given
@@ -116,7 +107,7 @@ def _once(caller: Caller, message: types.Message, act: Callable[[], Task]) -> Ta
     fingerprint = sha256(message.SerializeToString(deterministic=True)).hexdigest()
     kept, _ = Message.objects.get_or_create(
         user=caller.user,
-        key=_identifier(message.message_id, "messageId"),
+        key=identifier(message.message_id, "messageId"),
         defaults={"fingerprint": fingerprint},
     )
     if kept.fingerprint != fingerprint:
@@ -129,22 +120,23 @@ def _once(caller: Caller, message: types.Message, act: Callable[[], Task]) -> Ta
 
 def _answer(caller: Caller, task: Task, fields: dict[str, Any]) -> Task:
     meeting = meetings.look(caller, str(task.pk))
-    if task.cancelled or not (waiting := reports.open_turns(meeting.state)):
-        note = a2a_reports.CANCELLED if task.cancelled else meeting.standing.note
-        raise Conflict(f"No seat is waiting for a message. {note}")
+    if not (waiting := reports.open_turns(meeting.state)):
+        raise Conflict(f"No seat is waiting for a message. {meeting.standing.note}")
+    if task.cancelled or task.state in OVER:
+        raise Conflict("The task is over, and takes no more messages.")
     meetings.answer(caller, str(task.pk), parse(Answer, {"turn": waiting[0].id} | fields))
     return task
 
 
-@transaction.atomic
 def cancel(caller: Caller, task_id: str) -> types.Task:
     """The session is paused and its calls are ended. It stays in the person's history."""
-    task = find(caller, task_id)
-    if not task.cancelled:
-        if read(caller, task_id).status.state in a2a_reports.OVER:
+    row = find(caller, task_id)
+    if not row.cancelled:
+        if read(caller, task_id).status.state in OVER:
             raise errors.TaskNotCancelableError("The meeting is already over.")
-        for turn in submit(task.pk, Pause(), actor=caller.user).under_way:
-            with suppress(Conflict):  # Stopping one turn may end another.
-                submit(task.pk, Stop(turn=turn.id), actor=caller.user)
-        Task.objects.filter(pk=task.pk).update(cancelled=True)
+        with transaction.atomic():
+            for turn in submit(row.pk, Pause(), actor=caller.user).under_way:
+                with suppress(Conflict):  # Stopping one turn may end another.
+                    submit(row.pk, Stop(turn=turn.id), actor=caller.user)
+            Task.objects.filter(pk=row.pk).update(cancelled=True)
     return read(caller, task_id)

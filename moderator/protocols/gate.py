@@ -4,26 +4,35 @@ The request thus meets the checks that every other does, and a long wait holds
 neither a thread nor a database connection.
 """
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBadRequest,
+    HttpResponseNotAllowed,
+    JsonResponse,
+)
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
 
 from moderator.accounts.addresses import origin_of
-from moderator.accounts.limits import TooMany, bearer_of
+from moderator.accounts.limits import bearer_of
+from moderator.accounts.refusals import body_too_large, refused
 from moderator.accounts.tokens import bearer
 from moderator.protocols.meetings import Caller
+from moot.core.errors import Forbidden, NoToken, Refusal
 
 Application = Any
 
 _HEIRS = "moot.heirs"
-_SERVER_ERROR = -32000
+_MOST_READ = 100_000  # bytes of a refused request, for its id
 
 
 class Handover:
@@ -52,10 +61,18 @@ class Handover:
             await heir(scope, receiving, send)
 
 
-def refusal(message: str, status: int) -> HttpResponse:
-    """As JSON-RPC, which both protocols speak, so that a client can show the cause."""
-    error = {"code": _SERVER_ERROR, "message": message}
-    return JsonResponse({"jsonrpc": "2.0", "id": None, "error": error}, status=status)
+def in_json_rpc(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    """Both protocols speak it. The code is the HTTP status, since theirs are all spoken for."""
+    error = {"code": refusal.status, "message": str(refusal)}
+    return refused(refusal, JsonResponse({"jsonrpc": "2.0", "id": _id(request), "error": error}))
+
+
+def _id(request: HttpRequest) -> str | int | None:
+    with suppress(RequestDataTooBig, ValueError, RecursionError, LookupError, TypeError):
+        if len(request.body) <= _MOST_READ:
+            found = json.loads(request.body)["id"]
+            return found if type(found) in (str, int) else None
+    return None
 
 
 def gated(make: Callable[[Caller], Application]) -> Callable[[HttpRequest], HttpResponse]:
@@ -63,30 +80,31 @@ def gated(make: Callable[[Caller], Application]) -> Callable[[HttpRequest], Http
 
     @csrf_exempt
     @login_not_required
-    @require_POST
     @wraps(make)
     def view(request: HttpRequest) -> HttpResponse:
-        page = request.headers.get("Origin")
-        if page is not None and page.partition("://")[2] != urlsplit(origin_of(request)).netloc:
-            return refusal("A page on another site may not call Moot.", 403)
         try:
-            if not (caller := _caller(request)):
-                advice = "Send an API token as “Authorization: Bearer …”. Account makes one."
-                response = refusal(advice, 401)
-                response["WWW-Authenticate"] = "Bearer"
-                return response
-            body = request.body
-        except TooMany as error:
-            return error.mark(refusal(str(error), 429))
+            _check_origin(request)
+            if request.method != "POST":
+                return HttpResponseNotAllowed(["POST"])
+            caller, body = _caller(request), request.body
+        except Refusal as refusal:
+            return in_json_rpc(request, refusal)
         except RequestDataTooBig:
-            return refusal("A request body may be at most 8 MB.", 413)
+            return in_json_rpc(request, body_too_large())
         getattr(request, "scope", {}).get(_HEIRS, []).append((make(caller), body))
-        return refusal("This address is served only by Moot’s own ASGI application.", 400)
+        return HttpResponseBadRequest("Only Moot’s own ASGI application serves this address.")
 
     return view
 
 
-def _caller(request: HttpRequest) -> Caller | None:
+def _check_origin(request: HttpRequest) -> None:
+    page = request.headers.get("Origin")
+    if page is not None and page.partition("://")[2] != urlsplit(origin_of(request)).netloc:
+        raise Forbidden("A page on another site may not call Moot.")
+
+
+def _caller(request: HttpRequest) -> Caller:
     token = bearer(request.headers.get("Authorization", ""))
-    user = None if token is None else bearer_of(request, token, assistants_too=True)
-    return Caller(user, origin_of(request), token) if user else None
+    if token is None or not (user := bearer_of(request, token, assistants_too=True)):
+        raise NoToken("Send an API token as “Authorization: Bearer …”. Account makes one.")
+    return Caller(user, origin_of(request), token)

@@ -11,9 +11,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from moderator.accounts.limits import ApiRate
 from moderator.protocols.gate import Application
 from moderator.protocols.mcp_tools import INSTRUCTIONS, TOOLS
-from moderator.protocols.meetings import GONE, Caller
+from moderator.protocols.meetings import GONE, Caller, in_thread
 from moderator.sessions.schemas import inlined_schema
 from moot.core.errors import Refusal
 from moot.core.values import parse, suggest
@@ -48,7 +49,13 @@ def _told(text: str, **fields: Any) -> types.CallToolResult:
 
 
 def server_for(caller: Caller) -> Server[Any]:
-    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+    rate = ApiRate()
+
+    async def list_tools(
+        context: object, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        if params and params.cursor is not None:
+            raise MCPError(types.INVALID_PARAMS, "The tools come in one page, with no cursor.")
         return types.ListToolsResult(tools=_listing())
 
     async def call_tool(
@@ -61,6 +68,8 @@ def server_for(caller: Caller) -> Server[Any]:
             problem = f"There is no such tool. {suggest(params.name, TOOLS)}"
             raise MCPError(types.INVALID_PARAMS, problem)
         try:
+            if not caller.token:  # Over HTTP the gate has counted it.
+                await in_thread(rate.count, caller.user)
             made = await parse(tool, params.arguments or {}).run(caller, report)
         except Refusal as refusal:
             return _told(str(refusal), is_error=True)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from moderator.accounts.endpoints import barred_model, directory
 from moderator.accounts.setup import check_all
+from moderator.networks.seats.seating import model_of, seatable
 from moderator.protocols import meetings, reports
 from moderator.protocols.meetings import Caller, in_thread
 from moot.core.spec import MAX_SEATS, Cap, Length
@@ -80,7 +81,7 @@ class _Start(Tool):
 class Convene(_Start):
     """Put a question to several models. Returns at once: call `follow` next.
 
-    In a `council` the seats answer independently, rank each other's answers blind, and a clerk
+    In a `council` the seats answer independently, rank each other's answers blind, and the Clerk
     sums up. Use it for open questions. In a `debate` they take sides and rebut each other. Use it
     to test one proposal, or to choose between `options`.
     """
@@ -168,7 +169,7 @@ class Result(Tool):
 
 class Models(BaseModel):
     defaults: list[str] = Field(description="Seats that name no model take these in turn.")
-    models: list[str]
+    models: list[str] = Field(description="An `agent:` one is in a network of the person’s.")
 
 
 class ListModels(Tool):
@@ -186,7 +187,8 @@ def _models(caller: Caller) -> Models:
     providers = directory()
     listed = (model for found in check_all(providers) for model in found.models[:_MOST_MODELS])
     allowed = [model for model in listed if not barred_model(caller.user, model)]
-    return Models(defaults=providers.defaults(), models=allowed)
+    agents = [model_of(agent) for agent in seatable(caller.user)]
+    return Models(defaults=providers.defaults(), models=allowed + agents)
 
 
 TOOLS: dict[str, type[Tool]] = {

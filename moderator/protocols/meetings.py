@@ -15,13 +15,13 @@ from moderator.accounts.models import User
 from moderator.accounts.tokens import user_with_token
 from moderator.protocols import reports
 from moderator.sessions import log
-from moderator.sessions.access import Forbidden, visible_session_or_404
+from moderator.sessions.access import visible_session_or_404
 from moderator.sessions.lookout import keep_watch
 from moderator.sessions.models import Session
-from moderator.sessions.streams import Doubt, Hint, News, broadcaster
+from moderator.sessions.streams import Doubt, Hint, News, on_this_loop
 from moderator.sessions.submit import Lineup, line_up, open_session, submit
 from moot.catalog import ENGINE
-from moot.core.errors import Conflict
+from moot.core.errors import Conflict, Forbidden
 from moot.core.models import MANUAL
 from moot.core.state import State
 from moot.core.turns import Answer
@@ -117,13 +117,11 @@ async def follow(
     deadline = None if seconds is None else loop.time() + seconds
     meeting = await in_thread(look, caller, session_id)
 
-    def listener(hint: Hint) -> None:
-        if isinstance(hint, Doubt) or (isinstance(hint, News) and hint.head > meeting.state.seq):
-            with suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(changed.set)
+    def is_news(hint: Hint) -> bool:
+        return isinstance(hint, Doubt) or (isinstance(hint, News) and hint.head > meeting.state.seq)
 
     keep_watch()
-    with broadcaster().subscribe(meeting.session.pk, listener):
+    with on_this_loop(meeting.session.pk, lambda _: changed.set(), wanted=is_news):
         yield meeting
         changed.set()  # For a change that came before the subscription.
         while meeting.running and (deadline is None or loop.time() < deadline):

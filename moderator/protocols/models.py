@@ -11,6 +11,9 @@ class Task(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, db_index=False)
     context = models.CharField(max_length=255)
     cancelled = models.BooleanField(default=False)
+    # A2A's `TaskState` when the task was last read, and the last event of its session then.
+    state = models.PositiveSmallIntegerField(default=0)
+    seq = models.PositiveIntegerField(default=0)
 
 
 class Message(models.Model):

@@ -4,15 +4,18 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import conditional_page, require_GET, require_POST
 
 from moderator.accounts import remote_agents
 from moderator.accounts.addresses import origin_of
+from moderator.accounts.refusals import in_json
 from moderator.accounts.views import administrators_only
-from moderator.protocols.gate import Application, gated, refusal
+from moderator.protocols.gate import Application, gated, in_json_rpc
 from moderator.protocols.meetings import Caller
+from moot.core.errors import Absent
 from moot.providers.a2a import NO_SDK, card_of, sdk_installed
 from moot.providers.base import ProviderError
 
@@ -26,7 +29,7 @@ def mcp(caller: Caller) -> Application:
 
 @gated
 def _a2a(caller: Caller) -> Application:
-    from moderator.protocols.a2a_server import over_http
+    from moderator.protocols.a2a_wire import over_http
 
     return over_http(caller)
 
@@ -34,14 +37,16 @@ def _a2a(caller: Caller) -> Application:
 @csrf_exempt
 @login_not_required
 def a2a(request: HttpRequest) -> HttpResponse:
-    return _a2a(request) if sdk_installed() else refusal(NO_SDK, 404)
+    return _a2a(request) if sdk_installed() else in_json_rpc(request, Absent(NO_SDK))
 
 
 @login_not_required
 @require_GET
+@cache_control(max_age=300)
+@conditional_page
 def agent_card(request: HttpRequest) -> HttpResponse:
     if not sdk_installed():
-        return JsonResponse({"error": NO_SDK}, status=404)
+        return in_json(Absent(NO_SDK))
     from moderator.protocols.a2a_card import card
 
     return JsonResponse(card(origin_of(request) + reverse("a2a")))

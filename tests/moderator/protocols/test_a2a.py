@@ -132,8 +132,8 @@ def test_a_failed_meeting_is_a_failed_task_and_bad_input_starts_none(server, pro
             for request, error, told in [
                 (saying(data={"rnuods": 2}), errors.InvalidParamsError, "“rounds”"),
                 (saying(data={"evidence": ["notes.md"]}), errors.InvalidParamsError, "a path"),
-                (saying(parts=[]), errors.InvalidParamsError, "question: this is required"),
-                (saying(message_id=""), errors.InvalidParamsError, "messageId"),
+                (saying("", None), errors.InvalidParamsError, "question: this is required"),
+                (saying(message_id="\n"), errors.InvalidParamsError, "messageId"),
                 (saying(parts=[types.Part(raw=b"x")]), errors.ContentTypeNotSupportedError, "text"),
                 (saying(task_id=server.start().id), errors.TaskNotFoundError, "not found"),
             ]:

@@ -15,7 +15,7 @@ from moderator.accounts.models import RemoteAgent as StoredAgent
 from moderator.accounts.tokens import new_token
 from moderator.protocols import a2a_tasks, meetings, reports
 from moderator.protocols.meetings import Caller
-from moderator.sessions.access import Forbidden
+from moot.core.errors import Forbidden
 from moot.core.turns import Answer
 from moot.providers import a2a
 from tests.support.jobs import run_jobs
@@ -67,7 +67,7 @@ def test_a_session_is_its_members_and_a_task_its_callers(start, owner, outsider)
     with pytest.raises(Forbidden):
         meetings.answer(caller(viewer), str(session.pk), reply)
 
-    message = types.Message(message_id="m", parts=[types.Part(text="Well?")])
+    message = types.Message(message_id="m", role="ROLE_USER", parts=[types.Part(text="Well?")])
     task = a2a_tasks.receive(caller(owner), message)
     moderator = member(task.session, "moderator")
     for act in (a2a_tasks.read, a2a_tasks.cancel):
