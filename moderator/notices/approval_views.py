@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods
 
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import log
-from moderator.sessions.access import status_of
+from moderator.sessions.access import owner_of
 from moderator.sessions.forms import on_a_form
 from moderator.sessions.submit import submit
 from moderator.sessions.visits import Visit, visit
@@ -46,10 +46,11 @@ def _page(
     later = [d for d in decisions(state, decision.subject) if d.opened > decision.opened]
     context = seen.scene(state) | {
         "decision": decision,
+        "owner": owner_of(seen.session),
         "successor": later[-1] if later and not (decision.standing or decision.final) else None,
         "others": [d for d in pending(state) if d != decision and d.awaits(seen.name)],
         "problem": on_a_form(refusal) if isinstance(refusal, Invalid) else refusal,
         "reason": request.POST.get("reason", ""),
     }
-    status = status_of(refusal) if refusal else 200
+    status = refusal.status if refusal else 200
     return render(request, "notices/approval.html", context, status=status)

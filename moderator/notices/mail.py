@@ -10,8 +10,10 @@ from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
 from django.template.loader import render_to_string
 
+from moderator.accounts.models import User
 from moderator.notices.channels import MailServer, Undelivered
 from moderator.notices.links import link_to
+from moderator.sessions.access import owner_of
 from moderator.sessions.models import Session
 from moot.core.words import clipped
 from moot.features.decisions import Decision
@@ -20,17 +22,18 @@ _SECONDS = 10  # for each step of the exchange
 _MOST_LISTED = 10
 
 
-def request_approval(to: str, key: UUID, session: Session, waiting: Sequence[Decision]) -> None:
+def request_approval(to: User, key: UUID, session: Session, waiting: Sequence[Decision]) -> None:
     what = waiting[0].title if len(waiting) == 1 else f"{len(waiting)} decisions wait for you"
     context = {
         "title": _one_line(session.title),
+        "whose": _whose(session, to),
         "count": len(waiting),
         "listed": [(_one_line(d.title), d, link_to(session, d)) for d in waiting[:_MOST_LISTED]],
         "more": max(0, len(waiting) - _MOST_LISTED),
         "site": settings.MOOT_PUBLIC_URL,
     }
     subject = clipped(_one_line(f"{what}: {session.title}"), 150)
-    send(to, key, subject, render_to_string("notices/request.txt", context))
+    send(to.email, key, subject, render_to_string("notices/request.txt", context))
 
 
 def send_test(to: str, key: UUID) -> None:
@@ -73,6 +76,11 @@ def send(to: str, key: UUID, subject: str, body: str) -> None:
 def _refused(code: int, reply: bytes | str) -> Undelivered:
     text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
     return Undelivered(f"The mail server answered {code}: {text}", passing=code < 500)
+
+
+def _whose(session: Session, reader: User) -> str:
+    owner = owner_of(session)
+    return "your" if owner == reader else f"{owner.username}’s" if owner else "the"
 
 
 def _one_line(text: str) -> str:

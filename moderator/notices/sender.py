@@ -6,13 +6,13 @@ import time
 
 from django.db import close_old_connections, connections
 
+from moderator.history.summaries import UNREADABLE
 from moderator.notices import hook, mail, outbox
 from moderator.notices.channels import Undelivered
 from moderator.notices.models import Notice
 from moderator.sessions import log
 from moderator.sessions.approvers import able
 from moderator.sessions.models import Session
-from moot.core.errors import Refusal
 from moot.features.decisions import Decision, pending
 
 _POLL_SECONDS = 3
@@ -54,7 +54,7 @@ def _deliver(notice: Notice) -> bool:
     theirs = [decision for decision in waiting if decision.awaits(user.username)]
     if not (theirs and outbox.readers(session).contains(user)):
         return False
-    mail.request_approval(user.email, notice.pk, session, theirs)
+    mail.request_approval(user, notice.pk, session, theirs)
     return True
 
 
@@ -63,7 +63,7 @@ def _still_waiting(notice: Notice) -> list[Decision]:
         waiting = [] if notice.session.archived else pending(log.current_state(notice.session))
     except Session.DoesNotExist:
         return []
-    except (Refusal, LookupError, ValueError):
+    except UNREADABLE:
         raise Undelivered("Its session cannot be read.", passing=False) from None
     return [decision for decision in waiting if notice.first <= decision.asked <= notice.last]
 

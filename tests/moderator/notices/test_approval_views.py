@@ -29,6 +29,12 @@ def test_the_link_needs_a_sign_in_and_comes_back(share, team, client, settings):
     assert "Ben doubts the cost." in page.text
 
 
+def test_it_says_whose_session_it_is(share, team):
+    address, whose = link(share()), f"<bdi>{team.owner.user.username}</bdi>’s session"
+    assert whose in team.al.get(address).text
+    assert whose not in team.owner.get(address).text
+
+
 def test_opening_a_link_never_approves(share, team):
     url = link(session := share()) + "?type=approve&revision=0"
     before = log.read(session.pk)

@@ -68,6 +68,7 @@ def test_a_conclusion_is_mailed_once_to_the_approver(mailbox, team, start, keyed
     [message] = mailbox.messages
     assert message.recipients == ["al@example.com"]
     assert message["Subject"].startswith("Approve the conclusion: Tram <b>or</b> bus?")
+    assert f"in {team.owner.user.username}’s session “Tram" in message.get_content()
     assert message.get_content_type() == "text/plain"
     assert f"https://moot.example/approve/{session.pk}/d1/" in message.get_content()
 
