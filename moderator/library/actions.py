@@ -9,7 +9,7 @@ from moderator.accounts.models import User
 from moderator.library import general
 from moderator.library.matching import ALIKE, packed
 from moderator.library.models import Lesson
-from moderator.library.owned import own_or_404
+from moderator.library.owned import lock, own_or_404
 from moderator.sessions.models import Session
 from moot.core.errors import Conflict
 from moot.core.values import Input
@@ -126,8 +126,3 @@ def _save(lesson: Lesson, text: str, rule: str = "") -> None:
 
 def _storable(text: str) -> str:
     return text.replace("\0", "").strip()[:MAX_LESSON]
-
-
-def lock(user_id: int) -> None:
-    """Two of a user's sessions can learn the same thing at the same moment."""
-    User.objects.select_for_update(no_key=True).get(pk=user_id)

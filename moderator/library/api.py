@@ -6,18 +6,15 @@ from uuid import UUID
 
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
-from pydantic import BaseModel
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import actions, policy_api, preset_api
+from moderator.library.bodies import given, takes
 from moderator.library.listing import find_lessons
 from moderator.library.models import Lesson
 from moderator.library.owned import own_or_404
 from moderator.library.track_record import Band, Calibration, track_records
 from moderator.sessions.api import Cursor
-from moderator.sessions.schemas import inlined_schema
-from moot.core.values import parse
-from moot.readers import strict_json
 
 router = Router()
 router.add_router("", policy_api.router)
@@ -72,11 +69,6 @@ class RecordList(Schema):
     items: list[RecordObject]
 
 
-def _body(model: type[BaseModel]) -> dict[str, Any]:
-    content = {"application/json": {"schema": inlined_schema(model)}}
-    return {"requestBody": {"required": True, "content": content}}
-
-
 @router.get("/lessons", response=LessonPage)
 def list_lessons(request: HttpRequest, offset: Cursor = 0) -> dict[str, Any]:
     """Newest first. A general lesson holds its members, which are not listed again."""
@@ -84,22 +76,22 @@ def list_lessons(request: HttpRequest, offset: Cursor = 0) -> dict[str, Any]:
     return {"items": lessons, "next": more and f"{request.path}?{more}"}
 
 
-@router.post("/lessons", response={201: LessonObject}, openapi_extra=_body(actions.NewLesson))
+@router.post("/lessons", response={201: LessonObject}, openapi_extra=takes(actions.NewLesson))
 def write_lesson(request: HttpRequest) -> Status[Lesson]:
-    new = parse(actions.NewLesson, strict_json.loads(request.body))
+    new = given(request, actions.NewLesson)
     return Status(201, actions.write(signed_in(request), new))
 
 
 @router.patch(
     "/lessons/{lesson_id}",
     response={200: LessonObject, 204: None},
-    openapi_extra=_body(actions.LessonChange),
+    openapi_extra=takes(actions.LessonChange),
 )
 def change_lesson(request: HttpRequest, lesson_id: str) -> Status[Lesson | None]:
     """Splitting a general lesson ends it, and gives 204."""
     user = signed_in(request)
     pk = own_or_404(Lesson, user, lesson_id).pk
-    lesson = actions.change(user, pk, parse(actions.LessonChange, strict_json.loads(request.body)))
+    lesson = actions.change(user, pk, given(request, actions.LessonChange))
     return Status(200 if lesson else 204, lesson)
 
 

@@ -65,7 +65,7 @@ class EarlierPolicy(models.Model):
 
 
 class Precedent(models.Model):
-    """A projection of the latest `CaseRuled` on one case."""
+    """The latest `CaseRuled` on one case. Its owner may remove it, so it is never rebuilt."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE)
     session = models.ForeignKey(Session, on_delete=models.CASCADE)

@@ -4,14 +4,12 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
 from django.utils import timezone
 from pydantic import Field
 
 from moderator.accounts.models import User
 from moderator.library import models
-from moderator.library.actions import lock
-from moderator.library.owned import own_or_404
+from moderator.library.owned import by_name, lock, own_or_404, require_unused
 from moderator.library.starters import STARTERS
 from moderator.sessions.access import is_shared
 from moderator.sessions.models import Session
@@ -45,17 +43,13 @@ class NewCheck(CheckChoices):
     policies: tuple[PolicyName, ...] = Field(max_length=MAX_POLICIES)
 
 
-def own_policies(user: User) -> list[models.Policy]:
-    return sorted(models.Policy.objects.filter(owner=user), key=lambda p: p.name.casefold())
-
-
 def starters_for(own: list[models.Policy]) -> list[Policy]:
     taken = {policy.name.casefold() for policy in own}
     return [starter for starter in STARTERS if starter.name.casefold() not in taken]
 
 
 def available(user: User) -> list[Policy]:
-    own = own_policies(user)
+    own = by_name(models.Policy, user)
     return [
         *(Policy(name=p.name, version=p.version, rules=p.rules) for p in own),
         *starters_for(own),
@@ -66,10 +60,9 @@ def available(user: User) -> list[Policy]:
 def write(user: User, new: NewPolicy) -> models.Policy:
     """Under a starter's name, it is that starter's next version."""
     lock(user.pk)
-    own = own_policies(user)
-    if len(own) >= MAX_OWN:
+    if models.Policy.objects.filter(owner=user).count() >= MAX_OWN:
         raise Conflict(f"You have {MAX_OWN} policies, which is the limit. Delete one first.")
-    _refuse_taken(new.name, own)
+    require_unused(models.Policy, user, new.name)
     first = next((s for s in STARTERS if s.name.casefold() == new.name.casefold()), new)
     policy = models.Policy.objects.create(
         owner=user, name=first.name, version=1, rules=list(first.rules), saved_at=timezone.now()
@@ -86,7 +79,7 @@ def change(user: User, policy_id: int | str, wanted: PolicyChange) -> models.Pol
         return policy
     if wanted.version not in (None, policy.version):
         raise Conflict(f"It has been changed since, and is now at version {policy.version}.")
-    _refuse_taken(name, [other for other in own_policies(user) if other != policy])
+    require_unused(models.Policy, user, name, but=policy)
     policy.earlier.create(
         name=policy.name, version=policy.version, rules=policy.rules, saved_at=policy.saved_at
     )
@@ -94,11 +87,6 @@ def change(user: User, policy_id: int | str, wanted: PolicyChange) -> models.Pol
     policy.version += 1
     policy.save()
     return policy
-
-
-def _refuse_taken(name: str, others: list[models.Policy]) -> None:
-    if any(other.name.casefold() == name.casefold() for other in others):
-        raise Conflict(f"You already have a policy called “{name}”.")
 
 
 def check(user: User, session: Session, wanted: NewCheck) -> State:
@@ -137,10 +125,3 @@ def keep_precedent(owner: User, session: Session, case: Case, at: datetime) -> N
     models.Precedent.objects.update_or_create(
         owner=owner, session=session, case=case.id, defaults=fields
     )
-
-
-def remove_precedent(user: User, precedent_id: int | str) -> None:
-    try:
-        own_precedents(user).get(pk=int(precedent_id)).delete()
-    except (models.Precedent.DoesNotExist, ValueError):
-        raise Http404("There is no such precedent.") from None

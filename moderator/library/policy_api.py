@@ -9,12 +9,13 @@ from ninja import Field, Router, Schema, Status
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import policies
-from moderator.library.models import Policy
-from moderator.library.owned import own_or_404
+from moderator.library.bodies import given, takes
+from moderator.library.models import Policy, Precedent
+from moderator.library.owned import by_name, own_or_404
 from moderator.sessions.api import Cursor
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.schemas import SessionObject, inlined_schema, json_body
+from moderator.sessions.schemas import SessionObject
 from moderator.sessions.visits import visit
 from moot.core.values import parse
 from moot.readers import strict_json
@@ -63,17 +64,13 @@ class PrecedentPage(Schema):
 @router.get("/policies", response=PolicyList)
 def list_policies(request: HttpRequest) -> dict[str, Any]:
     """Your own by name, and then the starters."""
-    own = policies.own_policies(signed_in(request))
+    own = by_name(Policy, signed_in(request))
     return {"items": [*own, *policies.starters_for(own)]}
 
 
-@router.post(
-    "/policies",
-    response={201: PolicyHistory},
-    openapi_extra=json_body(inlined_schema(policies.NewPolicy)),
-)
+@router.post("/policies", response={201: PolicyHistory}, openapi_extra=takes(policies.NewPolicy))
 def write_policy(request: HttpRequest) -> Status[Policy]:
-    new = parse(policies.NewPolicy, strict_json.loads(request.body))
+    new = given(request, policies.NewPolicy)
     return Status(201, policies.write(signed_in(request), new))
 
 
@@ -83,13 +80,11 @@ def get_policy(request: HttpRequest, policy_id: str) -> Policy:
 
 
 @router.patch(
-    "/policies/{policy_id}",
-    response=PolicyHistory,
-    openapi_extra=json_body(inlined_schema(policies.PolicyChange)),
+    "/policies/{policy_id}", response=PolicyHistory, openapi_extra=takes(policies.PolicyChange)
 )
 def change_policy(request: HttpRequest, policy_id: str) -> Policy:
     """Any change makes a new version."""
-    wanted = parse(policies.PolicyChange, strict_json.loads(request.body))
+    wanted = given(request, policies.PolicyChange)
     return policies.change(signed_in(request), policy_id, wanted)
 
 
@@ -107,14 +102,12 @@ def list_precedents(request: HttpRequest, offset: Cursor = 0) -> dict[str, Any]:
 
 @router.delete("/precedents/{precedent_id}", response={204: None})
 def delete_precedent(request: HttpRequest, precedent_id: str) -> Status[None]:
-    policies.remove_precedent(signed_in(request), precedent_id)
+    own_or_404(Precedent, signed_in(request), precedent_id).delete()
     return Status(204, None)
 
 
 @router.post(
-    "/sessions/{session_id}/checks",
-    response=SessionObject,
-    openapi_extra=json_body(inlined_schema(policies.NewCheck)),
+    "/sessions/{session_id}/checks", response=SessionObject, openapi_extra=takes(policies.NewCheck)
 )
 def check_session(request: HttpRequest, session_id: str) -> dict[str, Any]:
     """Check it against policies from your library, with your precedents."""

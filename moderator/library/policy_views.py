@@ -11,8 +11,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import policies
-from moderator.library.models import Policy
-from moderator.library.owned import own_or_404
+from moderator.library.models import Policy, Precedent
+from moderator.library.owned import by_name, own_or_404
 from moderator.library.starters import STARTERS
 from moderator.sessions import log
 from moderator.sessions.access import is_shared
@@ -29,7 +29,7 @@ _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 @require_GET
 def page(request: HttpRequest) -> HttpResponse:
     user, offset = signed_in(request), query_number(request, "offset")
-    own = policies.own_policies(user)
+    own = by_name(Policy, user)
     precedents, more = policies.find_precedents(user, offset)
     context = {"policies": [*own, *policies.starters_for(own)], "precedents": precedents}
     return render(request, "library/policies.html", context | {"more": more, "offset": offset})
@@ -62,8 +62,8 @@ def delete(request: HttpRequest, policy_id: int) -> HttpResponse:
 
 
 @require_POST
-def forget(request: HttpRequest, precedent_id: int) -> HttpResponse:
-    policies.remove_precedent(signed_in(request), precedent_id)
+def remove_precedent(request: HttpRequest, precedent_id: int) -> HttpResponse:
+    own_or_404(Precedent, signed_in(request), precedent_id).delete()
     return HttpResponseClientRefresh()
 
 

@@ -9,17 +9,17 @@ from pydantic import model_validator
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import presets
+from moderator.library.bodies import given, takes
 from moderator.library.models import Preset
-from moderator.library.owned import own_or_404
+from moderator.library.owned import by_name, own_or_404
 from moderator.sessions import log
 from moderator.sessions.access import visible_session_or_404
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.schemas import SessionObject, inlined_schema, json_body
+from moderator.sessions.schemas import SessionObject, json_body
 from moderator.sessions.submit import line_up, open_session
 from moot.catalog import ENGINE
 from moot.core.errors import Invalid
-from moot.core.values import parse
 from moot.presets import Extract, extract, merged, of_session
 from moot.readers import strict_json
 
@@ -57,14 +57,12 @@ class PresetList(Schema):
 
 @router.get("/presets", response=PresetList)
 def list_presets(request: HttpRequest) -> dict[str, Any]:
-    return {"items": presets.own_presets(signed_in(request))}
+    return {"items": by_name(Preset, signed_in(request))}
 
 
-@router.post(
-    "/presets", response={201: SavedPreset}, openapi_extra=json_body(inlined_schema(NewPreset))
-)
+@router.post("/presets", response={201: SavedPreset}, openapi_extra=takes(NewPreset))
 def save_preset(request: HttpRequest) -> Status[dict[str, Any]]:
-    user, new = signed_in(request), parse(NewPreset, strict_json.loads(request.body))
+    user, new = signed_in(request), given(request, NewPreset)
     warnings: list[str] = []
     if new.session is not None:
         state = log.current_state(visible_session_or_404(user, new.session))
@@ -83,12 +81,10 @@ def get_preset(request: HttpRequest, preset_id: str) -> Preset:
 
 
 @router.patch(
-    "/presets/{preset_id}",
-    response=PresetObject,
-    openapi_extra=json_body(inlined_schema(presets.PresetChange)),
+    "/presets/{preset_id}", response=PresetObject, openapi_extra=takes(presets.PresetChange)
 )
 def change_preset(request: HttpRequest, preset_id: str) -> Preset:
-    wanted = parse(presets.PresetChange, strict_json.loads(request.body))
+    wanted = given(request, presets.PresetChange)
     return presets.change(signed_in(request), preset_id, wanted)
 
 

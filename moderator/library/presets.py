@@ -10,9 +10,8 @@ from django.utils import timezone
 from pydantic import Field
 
 from moderator.accounts.models import User
-from moderator.library.actions import lock
 from moderator.library.models import Preset
-from moderator.library.owned import own_or_404
+from moderator.library.owned import called, lock, own_or_404, require_unused
 from moderator.sessions.files import file_response
 from moot import presets
 from moot.core.errors import Conflict, Invalid
@@ -39,15 +38,11 @@ class PresetChange(Input):
     line_up: dict[str, Any] | None = None
 
 
-def own_presets(user: User) -> list[Preset]:
-    return sorted(Preset.objects.filter(owner=user), key=lambda preset: preset.name.casefold())
-
-
 @transaction.atomic
 def save(user: User, named: Named, keys: presets.Keys) -> Preset:
     """`keys` come from `moot.presets`, which lets nothing but a line-up through."""
     lock(user.pk)
-    same = _called(user, named.name) if named.replace else None
+    same = called(Preset, user, named.name) if named.replace else None
     if not same and Preset.objects.filter(owner=user).count() >= MAX_OWN:
         raise Conflict(f"You have {MAX_OWN} presets, which is the limit. Delete one first.")
     return _store(user, same or Preset(owner=user), named.name, keys)
@@ -62,19 +57,13 @@ def change(user: User, preset_id: int | str, wanted: PresetChange) -> Preset:
 
 
 def _store(user: User, preset: Preset, name: str, keys: presets.Keys) -> Preset:
-    if (other := _called(user, name)) and other != preset:
-        raise Conflict(f"You already have a preset called “{other.name}”.")
+    require_unused(Preset, user, name, but=preset)
     text = json.dumps(keys, ensure_ascii=False)
     if len(text.encode()) > MAX_BYTES:
         raise Invalid(f"a preset may be at most {MAX_BYTES // 1000} KB. Shorten its stances")
     preset.name, preset.keys, preset.saved_at = name, text, timezone.now()
     preset.save()
     return preset
-
-
-def _called(user: User, name: str) -> Preset | None:
-    named = Preset.objects.filter(owner=user).only("name")
-    return next((each for each in named if each.name.casefold() == name.casefold()), None)
 
 
 def read_file(data: bytes) -> tuple[presets.Extract, list[str]]:

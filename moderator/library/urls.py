@@ -9,7 +9,9 @@ urlpatterns = [
     path("policies/new", policies.add, name="add_policy"),
     path("policies/<int:policy_id>", policies.edit, name="edit_policy"),
     path("policies/<int:policy_id>/delete", policies.delete, name="delete_policy"),
-    path("precedents/<int:precedent_id>/delete", policies.forget, name="remove_precedent"),
+    path(
+        "precedents/<int:precedent_id>/delete", policies.remove_precedent, name="remove_precedent"
+    ),
     path("sessions/<uuid:session_id>/checks", policies.check, name="check"),
     path("presets", presets.page, name="presets"),
     path("presets/new", presets.add, name="add_preset"),

@@ -8,7 +8,7 @@ from django.template import Library
 
 from moderator.accounts.tokens import signed_in
 from moderator.library.models import Preset
-from moderator.library.presets import own_presets
+from moderator.library.owned import by_name
 from moot.catalog import ENGINE
 from moot.core.models import dollars
 
@@ -17,7 +17,7 @@ register = Library()
 
 @register.simple_tag
 def presets_of(request: HttpRequest) -> list[Preset]:
-    return own_presets(signed_in(request))
+    return by_name(Preset, signed_in(request))
 
 
 @register.simple_tag
