@@ -11,8 +11,10 @@ from moderator.sessions import log
 from moderator.sessions.models import Session
 from moderator.sessions.scene import ONLOOKER, has_several_hands, scene
 
-_FIRST = ("base", "pages", "console", "transcript")  # The others build on these.
-_LEFT_OUT = ("evaluation", "history", "library", "replay")
+_FIRST = ("base", "pages", "console", "transcript", "stage")  # The others build on these.
+# Other pages' classes would clash with the report's.
+_LEFT_OUT = {"accounts", "approval", "evaluation", "history", "library", "replay"}
+_LEFT_OUT |= {"forum", "networks", "wiki"}
 
 
 def _folder() -> Path:

@@ -9,7 +9,7 @@ def test_a_lesson_is_added_edited_recalled_switched_off_and_deleted(page, server
     page.set_viewport_size({"width": 360, "height": 700})
     page.on("dialog", lambda question: question.accept())
     page.get_by_role("link", name="Lessons").click()
-    button(page, "Add").click()
+    button(page, "Add a lesson").click()
     fill_in(page, "Save", text="A tram runs late.")
 
     button(page, "Edit").click()

@@ -30,7 +30,7 @@ def test_a_preset_fills_the_form_and_keeps_what_the_form_cannot_show(page, serve
     expect(page.locator("#preset-rest")).to_contain_text("anonymous: no")
     page.locator("#options > summary").click()
     page.get_by_label("Rounds").fill("2")
-    button(page, "Save this line-up").click()
+    button(page, "Save as a preset").click()
     page.get_by_label("Replace a preset").check()
     fill_in(page, "Save")
     (saved,) = server.api.get("/presets").json()["items"]
