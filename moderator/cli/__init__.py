@@ -11,9 +11,8 @@ import typer
 
 from moderator.cli import assistant, backups, networks, people
 from moderator.cli.health import Part, web_problem, worker_problem
-from moderator.cli.output import BAD_INPUT, FAILED, announce, fail, show
-from moderator.cli.startup import LOCAL_URL, set_up
-from moot.core.errors import Refusal
+from moderator.cli.output import BAD_INPUT, FAILED, announce, fail, reading, show
+from moderator.cli.startup import origin, ready, set_up
 
 app = typer.Typer(
     help="Chair a meeting of AI agents.",
@@ -134,7 +133,9 @@ def eval_(
     out: Annotated[
         Path | None, typer.Option(help="The report’s folder. Default: FILE-eval.")
     ] = None,
-    url: Annotated[str, typer.Option(help="The server that the report links to.")] = LOCAL_URL,
+    url: Annotated[
+        str, typer.Option(help="For the report’s links. Default: MOOT_PUBLIC_URL.")
+    ] = "",
     as_json: Annotated[
         bool, typer.Option("--json", help="Print only the report, as JSON.")
     ] = False,
@@ -156,7 +157,9 @@ def eval_(
     folder = out or Path(f"{file.stem}-eval")
     asked = questions[skip:][:limit]
     raise typer.Exit(
-        command.evaluate(file.name, design, asked, folder, jobs=jobs, url=url, as_json=as_json)
+        command.evaluate(
+            file.name, design, asked, folder, jobs=jobs, url=origin(url), as_json=as_json
+        )
     )
 
 
@@ -166,21 +169,18 @@ def export(
     kind: Annotated[Export, typer.Option("--as")] = Export.json,
 ) -> None:
     """Write a session to standard output."""
-    set_up()
-    from django.http import Http404
+    with ready():
+        from django.http import Http404
 
-    from moderator.accounts.tokens import owner
-    from moderator.history.exports import EXPORTS
-    from moderator.sessions.access import visible_session_or_404
+        from moderator.accounts.tokens import owner
+        from moderator.history.exports import EXPORTS
+        from moderator.sessions.access import visible_session_or_404
 
-    try:
-        session = visible_session_or_404(owner(), session_id)
-    except Http404:
-        fail(f"There is no session {session_id}.", BAD_INPUT)
-    try:
+        try:
+            session = visible_session_or_404(owner(), session_id)
+        except Http404:
+            fail(f"There is no session {session_id}.", BAD_INPUT)
         sys.stdout.buffer.write(EXPORTS[kind][1](session).encode())
-    except Refusal as refusal:
-        fail(str(refusal), BAD_INPUT)
 
 
 @app.command("list")
@@ -199,7 +199,6 @@ def import_(file: Path) -> None:
     """Import a session that was exported as JSON, and print its new id."""
     set_up()
     from moderator.accounts.tokens import owner
-    from moderator.cli.output import reading
     from moderator.history.imports import import_session
     from moot import archive
 

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import typer
 
-from moderator.cli.startup import LOCAL_URL, set_up
+from moderator.cli.startup import LOCAL_URL, origin, set_up
 
 app = typer.Typer()
 
@@ -30,7 +30,6 @@ def mcp(
     # An assistant starts this in its project, whose .env may name that project's own database.
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
     set_up()
-    from django.conf import settings
 
     from moderator.accounts.tokens import owner
     from moderator.cli.following import run_turns_here
@@ -41,5 +40,4 @@ def mcp(
     run_turns_here()
     held: set[UUID] = set()
     keeper.start(only=held)
-    origin = url.rstrip("/") or settings.MOOT_PUBLIC_URL or LOCAL_URL
-    asyncio.run(over_stdio(Caller(owner(), origin, adopt=held.add)))
+    asyncio.run(over_stdio(Caller(owner(), origin(url), adopt=held.add)))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from moderator.cli.output import reading, show, stderr
+from moderator.cli.output import reading, show, warn
 from moderator.cli.startup import set_up
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def network(
         spec, warnings = read_network_file(data)
         made, invitations = create_network(spec, actor=owner())
     for warning in warnings:
-        show(f"{file}: {warning}", "yellow", to=stderr)
+        warn(f"{file}: {warning}")
     if as_json:
         print(json.dumps(made.spec.model_dump(mode="json") | {"invitations": invitations}))
         return

@@ -25,6 +25,10 @@ def show(text: str = "", style: str | None = None, end: str = "\n", to: Console 
     to.print(_CONTROLS.sub("", text), style=style, end=end)
 
 
+def warn(text: str) -> None:
+    show(text, "yellow", to=stderr)
+
+
 def announce(text: str) -> None:
     """What a server or a worker has to say, in the form that its log is kept in."""
     from django.conf import settings

@@ -1,14 +1,11 @@
 """The commands that let people in."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moderator.cli.output import BAD_INPUT, fail
-from moderator.cli.startup import LOCAL_URL, set_up
-from moot.core.errors import Invalid, Refusal
+from moderator.cli.startup import LOCAL_URL, origin, ready
+from moot.core.errors import Invalid
 
 if TYPE_CHECKING:
     from moderator.accounts.models import User
@@ -25,7 +22,7 @@ def token(
     assistant: Annotated[bool, typer.Option("--assistant", help="For MCP and A2A only.")] = False,
 ) -> None:
     """Print a new API token."""
-    with _ready():
+    with ready():
         from moderator.accounts.tokens import new_token, owner
 
         print(new_token(owner() if user is None else _named(user), name, for_assistant=assistant))
@@ -34,10 +31,10 @@ def token(
 @app.command()
 def link(url: Url = "") -> None:
     """Print a link that signs the owner in to the server at URL."""
-    with _ready():
+    with ready():
         from moderator.accounts.tokens import owner, sign_in_link
 
-        print(sign_in_link(owner(), _origin(url)))
+        print(sign_in_link(owner(), origin(url)))
 
 
 @app.command()
@@ -50,32 +47,17 @@ def invite(
     ] = None,
 ) -> None:
     """Print a link with which one person can join the server at URL."""
-    with _ready():
+    with ready():
         from moderator.accounts import links
         from moderator.accounts.tokens import owner
 
         owner()  # The team's rules lock the first user's row.
         if reset is None:
-            print(links.invite(_origin(url), by=None, note=note, administrator=admin))
+            print(links.invite(origin(url), by=None, note=note, administrator=admin))
         elif admin or note:
             raise Invalid("--reset changes only a password, so it takes no --admin or --note.")
         else:
-            print(links.offer_reset(_origin(url), _named(reset), by=None))
-
-
-@contextmanager
-def _ready() -> Iterator[None]:
-    set_up()
-    try:
-        yield
-    except Refusal as refusal:
-        fail(str(refusal), BAD_INPUT)
-
-
-def _origin(url: str) -> str:
-    from django.conf import settings
-
-    return url.rstrip("/") or settings.MOOT_PUBLIC_URL or LOCAL_URL
+            print(links.offer_reset(origin(url), _named(reset), by=None))
 
 
 def _named(username: str) -> "User":

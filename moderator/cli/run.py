@@ -9,7 +9,7 @@ from pathlib import Path
 from moderator.accounts.endpoints import directory
 from moderator.accounts.tokens import owner
 from moderator.cli.following import download_missing, follow, run_turns_here
-from moderator.cli.output import BAD_INPUT, FAILED, FINISHED, WAITING, fail, reading, show, stderr
+from moderator.cli.output import BAD_INPUT, FAILED, FINISHED, WAITING, fail, reading, show, warn
 from moderator.cli.transcript import Printer
 from moderator.history.markdown import usage_line
 from moderator.sessions.describe import session_object
@@ -35,7 +35,7 @@ def run_file(path: Path, *, as_json: bool, approve: bool) -> int:
         spec, warnings = session_file.read_session_file(data, ENGINE.parse_spec, path.parent)
         lineup = line_up(spec)
     for warning in warnings:
-        show(f"{path}: {warning}.", "yellow", to=stderr)
+        warn(f"{path}: {warning}.")
     download_missing(lineup.spec.model_names)
 
     user = owner()

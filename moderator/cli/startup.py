@@ -5,7 +5,8 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from moderator.cli.output import FAILED, fail
+from moderator.cli.output import BAD_INPUT, FAILED, fail
+from moot.core.errors import Refusal
 
 LOCAL_URL = "http://127.0.0.1:8000"
 
@@ -19,6 +20,23 @@ def set_up() -> None:
     load_settings()
     with schema_lock():
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def ready() -> Iterator[None]:
+    """`set_up`, for a block in which a refusal is the fault of the command's arguments."""
+    set_up()
+    try:
+        yield
+    except Refusal as refusal:
+        fail(str(refusal), BAD_INPUT)
+
+
+def origin(url: str) -> str:
+    """Where links lead."""
+    from django.conf import settings
+
+    return url.rstrip("/") or settings.MOOT_PUBLIC_URL or LOCAL_URL
 
 
 def load_settings() -> None:

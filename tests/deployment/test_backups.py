@@ -116,7 +116,8 @@ def test_everything_survives_a_move_to_postgresql_and_a_backup_back(place, provi
     laptop.kill("serve")
     rows = python(laptop, EVERY_ROW)
 
-    succeed(laptop, "move", team.environment["DATABASE_URL"])
+    told = succeed(laptop, "move", team.environment["DATABASE_URL"])
+    assert (told.startswith("Copied 1 session,"), "Restored" in told) == (True, False)
     assert python(team, EVERY_ROW) == rows
     succeed(team, "backup", file := team.folder / "moot.backup")
     succeed(again, "restore", file)
@@ -231,7 +232,8 @@ def test_after_a_move_work_goes_on(place, provider):
 @pytest.mark.parametrize("file", SAVED, ids=lambda file: file.name)
 def test_an_earlier_version_s_backup_is_restored_and_upgraded(place, file):
     moot = place()
-    assert "does not open" not in succeed(moot, "restore", file)
+    restored = moot.run("restore", file)
+    assert (restored.returncode, restored.stderr) == (0, "")
     moot.headers = {"Authorization": "Bearer moot_saved"}
     [session_id] = found(moot.serve(), "tram")
     assert "four million" in moot.api.get(f"/sessions/{session_id}/evidence/S1/file").text
@@ -240,7 +242,7 @@ def test_an_earlier_version_s_backup_is_restored_and_upgraded(place, file):
 
 def test_under_another_secret_key_it_says_so_and_loses_nothing(place):
     moot = place(MOOT_SECRET_KEY="another")
-    assert "does not open 1 of the stored keys" in succeed(moot, "restore", SAVED[0])
+    assert "does not open 1 of the stored keys" in moot.run("restore", SAVED[0]).stderr
     moot.environment["MOOT_SECRET_KEY"] = "saved"
     assert python(moot, LAB_KEY) == "sk-lab\n"
 

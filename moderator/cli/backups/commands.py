@@ -17,7 +17,7 @@ from moderator.cli import secret
 from moderator.cli.backups import database, file
 from moderator.cli.backups.restoring import Restored, restore
 from moderator.cli.backups.saving import save
-from moderator.cli.output import BAD_INPUT, FAILED, fail, show, stderr
+from moderator.cli.output import BAD_INPUT, FAILED, fail, show, stderr, warn
 from moderator.cli.startup import schema_lock
 from moderator.sessions.models import Session
 from moot.core.errors import Invalid, Refusal
@@ -47,18 +47,20 @@ def restore_from(path: Path, *, replace: bool, resume: bool) -> None:
 
 
 def move_to(url: str, *, replace: bool) -> None:
-    """Django has one default database a process, so another process restores."""
+    """Django has one default database a process, so another process restores, and warns."""
     if not url.startswith(_SCHEMES):
         fail("Give a database’s address, such as postgresql://moot@db/moot.", BAD_INPUT)
     with _explained(settings.MOOT_HOME), tempfile.TemporaryFile(dir=settings.MOOT_HOME) as copy:
         database.require_alone()
-        save(copy)
+        rows = save(copy)
         copy.seek(0)
         command = [sys.executable, "-P", "-m", "moderator.cli", "restore", "-", "--resume"]
         command += ["--replace"] * replace
-        code = subprocess.call(command, stdin=copy, env=os.environ | {"DATABASE_URL": url})
+        there = os.environ | {"DATABASE_URL": url}
+        code = subprocess.call(command, stdin=copy, stdout=subprocess.DEVNULL, env=there)
     if code:
         raise typer.Exit(code)
+    show(f"Copied {_amount(rows)}.")
     show("Now set DATABASE_URL to that address, and start Moot. The old database is as it was.")
 
 
@@ -102,10 +104,10 @@ def _amount(rows: dict[str, int]) -> str:
 def _report(restored: Restored) -> None:
     show(f"Restored {_amount(restored.rows)}, as of {restored.made_at:%Y-%m-%d %H:%M:%S} UTC.")
     for session_id, why in restored.unreadable.items():
-        show(f"Session {session_id} is restored, but this Moot cannot read it: {why}.", "yellow")
+        warn(f"Session {session_id} is kept, but this Moot cannot read it: {why}.")
     if restored.halted:
         show("These were at work. Each is paused, or has bookings for you to check:")
         for session in Session.objects.filter(pk__in=restored.halted):
             show(f"  {session.pk}  {session.title}")
     if problem := secret.problem():
-        show(problem, "yellow")
+        warn(problem)
