@@ -6,7 +6,7 @@ Neither database parses the text. `moot.search` does, so both give the same resu
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
 from moot.search import Lookup
@@ -71,9 +71,18 @@ class _PostgreSQL(Index):
         _run("DELETE FROM history_words WHERE id = %s", entry)
 
     def having(self, lookups: Sequence[Lookup]) -> RawSQL:
+        """The planner does not count the cost of fetching a long value from outside its row.
+
+        Left to choose, it would read every session's words, and not their index.
+        """
         query = " & ".join(f"'{token}'{':*' * is_prefix}" for token, is_prefix in lookups)
-        sql = "SELECT id FROM history_words WHERE words @@ %s::tsquery"
-        return RawSQL(sql, [f"{query} | {self._TOO_MANY}"])
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_seqscan = off")
+            cursor.execute(
+                "SELECT array_agg(id)::text FROM history_words WHERE words @@ %s::tsquery",
+                [f"{query} | {self._TOO_MANY}"],
+            )
+            return RawSQL("SELECT unnest(%s::bigint[])", cursor.fetchone())
 
 
 def index() -> Index:
