@@ -6,7 +6,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
-from ninja import Router
 
 from moderator.accounts.tokens import signed_in
 from moderator.history.branches import branch_off, compared, keep_branch, relatives
@@ -17,8 +16,6 @@ from moot.core.values import parse
 from moot.forks import Fork
 
 _LISTED = 20
-
-router = Router()
 
 
 @require_POST

@@ -3,13 +3,10 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
-from ninja import Router
 
 from moderator.accounts.tokens import signed_in
 from moderator.sessions.forms import query_number
 from moderator.sessions.inbox import newest, tally, waiting
-
-router = Router()
 
 
 @require_GET
