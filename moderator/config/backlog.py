@@ -23,4 +23,6 @@ class Backlog:
 
 def _unsent(transport: Any) -> int:
     """Twisted has no public way to ask, so a test stalls a real socket."""
+    if transport.disconnected:
+        return 0
     return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)

@@ -13,8 +13,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import get_text_list
 
+from moderator.networks.rows import some_of
 from moderator.networks.spec import Reach
-from moderator.networks.views.rows import some_of
 
 _COLOURS = 12
 

@@ -14,8 +14,8 @@ from moderator.networks import activity, moderation
 from moderator.networks.describe import entry_object
 from moderator.networks.models import Member
 from moderator.networks.rights import may, moderated_or_404
+from moderator.networks.rows import window
 from moderator.networks.views.forms import changed, form_for, query_of
-from moderator.networks.views.rows import window
 from moderator.networks.views.search import found_rows
 from moderator.networks.views.shell import member_of, shell, waiting
 from moderator.networks.visibility import bit_of, known_member, known_members, visible

@@ -10,7 +10,7 @@ from moderator.networks import exports
 from moderator.networks.calling import call
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
-from moderator.networks.plugins.signals import ACK
+from moderator.networks.plugins.signals.actions import ACK
 from moderator.networks.views.forms import query_of
 from moderator.networks.views.shell import member_of, shell, tabs_of, waiting
 from moderator.sessions.forms import query_number

@@ -1,8 +1,6 @@
 """A plugin's tab, and the one handler for the forms of every plugin."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
@@ -15,17 +13,9 @@ from moderator.networks.calling import call
 from moderator.networks.catalog import action_named, plugins_of
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
-from moderator.networks.views import broadcasts, messages, votes
 from moderator.networks.views.forms import changed, form_for, query_of
 from moderator.networks.views.shell import member_of, shell, waiting
 from moot.core.errors import Absent, Invalid, Refusal
-
-# These plugins know nothing of pages. Any other gives its own `context`.
-_CONTEXTS: dict[str, Callable[[Member, dict[str, str]], dict[str, Any]]] = {
-    "messaging": messages.context,
-    "broadcasts": broadcasts.context,
-    "signals": votes.context,
-}
 
 
 @require_GET
@@ -38,7 +28,7 @@ def tab(request: HttpRequest, network_id: str, plugin: str) -> HttpResponse:
         off = Absent("This network has no such tab. Its plugin may be turned off.")
         return _absent(request, member, off, back=member.network.get_absolute_url())
     try:
-        context = _CONTEXTS.get(plugin, found.context)(member, query_of(request))
+        context = found.context(member, query_of(request))
     except (Absent, Invalid) as refusal:
         return _absent(request, member, refusal, back=request.path)
     return shell(request, member, found.template, context, title=found.title)

@@ -5,7 +5,7 @@ from typing import Any
 from moderator.networks.models import Member
 from moderator.networks.plugin import Answer
 from moderator.networks.plugins.forum.actions import NAME, Thread, Topics, read, topics
-from moderator.networks.views.rows import Row, rows_of
+from moderator.networks.rows import Row, rows_of
 from moderator.networks.visibility import visible, visible_entry
 from moderator.sessions.forms import number
 from moot.core.values import parse

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from moderator.networks.describe import entry_object, moment
 from moderator.networks.models import Entry, Member
-from moderator.networks.plugin import Answer, Paged, Plugin, Seq, action, page
+from moderator.networks.plugin import Answer, Paged, Seq, action, page
 from moderator.networks.prepared import Prepared
 from moderator.networks.spec import Right
 from moderator.networks.visibility import visible, visible_entry
@@ -18,6 +18,7 @@ from moderator.networks.writing import Draft, write
 from moot.core.errors import Conflict, Forbidden, Invalid
 from moot.core.values import ANY_CASE, NUMERIC, Input, Line, LongText, suggest
 
+NAME = "signals"
 ACK = "ack"
 QUESTIONS = ("vote", "choice", "ack_request")
 _FIXED = {"vote": ("yes", "no", "abstain"), ACK: (ACK,)}
@@ -54,19 +55,19 @@ class Ballot(One):
 
 
 def questions(member: Member) -> QuerySet[Entry]:
-    return visible(member).filter(plugin=Signals.name, kind__in=QUESTIONS)
+    return visible(member).filter(plugin=NAME, kind__in=QUESTIONS)
 
 
 def calls_saved(member: Member) -> int:
     """One for each signal from an outside agent, which would otherwise have had to write prose."""
-    given = visible(member).filter(plugin=Signals.name, kind__in=("ballot", ACK))
+    given = visible(member).filter(plugin=NAME, kind__in=("ballot", ACK))
     return given.filter(author__kind=Member.Kind.AGENT).count()
 
 
 def tallied(member: Member, question: Entry) -> Answer:
     """Of the ballots that this member may see."""
     counts, saved, yours = dict.fromkeys(question.data["options"], 0), 0, None
-    ballots = visible(member).filter(root=question.root, plugin=Signals.name, kind="ballot")
+    ballots = visible(member).filter(root=question.root, plugin=NAME, kind="ballot")
     for value, count, by_agents, own in (
         ballots.order_by()
         .values_list("text")
@@ -92,7 +93,7 @@ def ask(member: Member, given: Ask) -> Answer:
     closes_at = timezone.now() + timedelta(seconds=given.seconds) if given.seconds else None
     data = {"options": list(_FIXED.get(given.kind, given.options)), "closes_at": moment(closes_at)}
     kind = "ack_request" if given.kind == ACK else given.kind
-    draft = Draft(plugin=Signals.name, kind=kind, text=given.text, data=data)
+    draft = Draft(plugin=NAME, kind=kind, text=given.text, data=data)
     return tallied(member, write(member, draft))
 
 
@@ -113,7 +114,7 @@ def answer(member: Member, given: Ballot) -> Answer:
 def acknowledge(member: Member, given: One) -> Answer:
     """Tell an entry's author that you have it, without writing an answer."""
     entry = visible_entry(member, given.id)
-    if (entry.plugin, entry.kind) == (Signals.name, "ack_request"):
+    if (entry.plugin, entry.kind) == (NAME, "ack_request"):
         return answer.run(member, Ballot(id=given.id))
     if entry.depth is None:
         raise Conflict("Only a message or a post can be acknowledged.")
@@ -128,9 +129,7 @@ def close(member: Member, given: One) -> Answer:
         raise Forbidden("Only whoever asked may close this, and the moderator.")
     if _is_closed(question):
         raise Conflict("This is closed already.")
-    write(
-        member, Draft(plugin=Signals.name, kind="closed", parent=question, right=None, talk=False)
-    )
+    write(member, Draft(plugin=NAME, kind="closed", parent=question, right=None, talk=False))
     return tallied(member, question)
 
 
@@ -152,7 +151,7 @@ def read(member: Member, given: Listed) -> Answer:
 
 
 def _question(member: Member, seq: int) -> Entry:
-    return visible_entry(member, seq, plugin=Signals.name, kind__in=QUESTIONS)
+    return visible_entry(member, seq, plugin=NAME, kind__in=QUESTIONS)
 
 
 def _is_closed(question: Entry) -> bool:
@@ -163,13 +162,13 @@ def _is_closed(question: Entry) -> bool:
 
 @Prepared
 def _closings(network: UUID, root: int) -> QuerySet[Entry]:
-    return Entry.objects.filter(network=network, plugin=Signals.name, kind="closed", root=root)
+    return Entry.objects.filter(network=network, plugin=NAME, kind="closed", root=root)
 
 
 @Prepared
 def _given(author: int, parent: int, kind: str) -> QuerySet[Entry]:
     own = Entry.objects.filter(author=author, seq__gt=parent, parent=parent)
-    return own.filter(plugin=Signals.name, kind=kind)
+    return own.filter(plugin=NAME, kind=kind)
 
 
 def _signal(member: Member, parent: Entry, kind: str, value: str, right: Right | None) -> Answer:
@@ -178,7 +177,7 @@ def _signal(member: Member, parent: Entry, kind: str, value: str, right: Right |
         raise Conflict("You have answered this already.")
     told = [Member(pk=parent.author_id)] if parent.author_id else []
     draft = Draft(
-        plugin=Signals.name,
+        plugin=NAME,
         kind=kind,
         text=value,
         parent=parent,
@@ -187,11 +186,3 @@ def _signal(member: Member, parent: Entry, kind: str, value: str, right: Right |
         told=told,
     )
     return entry_object(write(member, draft))
-
-
-class Signals(Plugin):
-    name = "signals"
-    title = "Votes"
-    template = "networks/signals.html"
-    always = True
-    actions = (ask, answer, acknowledge, close, tally, read)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from moderator.networks.models import Entry, Member
-from moderator.networks.plugins.broadcasts import Broadcasts, broadcasts
-from moderator.networks.views.rows import Row, rows_of, window
+from moderator.networks.plugins.broadcasts.actions import NAME, broadcasts
+from moderator.networks.rows import Row, rows_of, window
 from moderator.networks.visibility import in_feed, known_members, visible, visible_entry
 from moderator.sessions.forms import number
 
@@ -21,12 +21,12 @@ class Reach(NamedTuple):
 
 def context(member: Member, query: dict[str, str]) -> dict[str, Any]:
     if seq := number(query, "thread"):
-        thread = visible_entry(member, seq, plugin=Broadcasts.name)
-        shown = window(visible(member).filter(plugin=Broadcasts.name, root=thread.root), query)
+        thread = visible_entry(member, seq, plugin=NAME)
+        shown = window(visible(member).filter(plugin=NAME, root=thread.root), query)
     else:
         thread, shown = None, window(broadcasts(member), query, _A_PAGE)
     roots = [entry.seq for entry in shown.entries if not entry.parent]
-    replies = visible(member).filter(root__in=roots, plugin=Broadcasts.name, kind="reply")
+    replies = visible(member).filter(root__in=roots, plugin=NAME, kind="reply")
     joined = defaultdict[int, dict[str, None]](dict)
     for root, name in replies.values_list("root", "author__name"):
         joined[root][name] = None

@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import Any
 
 from moderator.networks.models import Member
-from moderator.networks.plugins.signals import Signals, calls_saved, questions, tallied
-from moderator.networks.views.rows import reads_all, rows_of, window
+from moderator.networks.plugins.signals.actions import NAME, calls_saved, questions, tallied
+from moderator.networks.rows import reads_all, rows_of, window
 from moderator.networks.visibility import visible, visible_entry
 from moderator.sessions.forms import number
 
@@ -18,7 +18,7 @@ def context(member: Member, query: dict[str, str]) -> dict[str, Any]:
         asked = asked.filter(seq=visible_entry(member, thread).root)
     shown = window(asked, query, _A_PAGE)
     ballots = visible(member).filter(
-        root__in=[entry.seq for entry in shown.entries], plugin=Signals.name, kind="ballot"
+        root__in=[entry.seq for entry in shown.entries], plugin=NAME, kind="ballot"
     )
     voters = defaultdict(list)
     for root, value, name in ballots.values_list("root", "text", "author__name"):

@@ -7,12 +7,13 @@ from pydantic import AfterValidator, Field
 
 from moderator.networks.describe import entry_object
 from moderator.networks.models import Entry, Member
-from moderator.networks.plugin import Answer, Nothing, Paged, Plugin, Seq, action, page
+from moderator.networks.plugin import Answer, Nothing, Paged, Seq, action, page
 from moderator.networks.visibility import known_member, visible, visible_entry
 from moderator.networks.writing import Draft, write
 from moot.core.errors import Invalid
 from moot.core.values import Input, LongText, Name
 
+NAME = "messaging"
 GENERAL = "general"
 _MOST_CHANNELS = 500
 
@@ -33,7 +34,7 @@ class Read(Paged):
 
 
 def messages(member: Member) -> QuerySet[Entry]:
-    return visible(member).filter(plugin=Messaging.name)
+    return visible(member).filter(plugin=NAME)
 
 
 def between(one: Member, other: Member) -> Q:
@@ -47,7 +48,7 @@ def message_object(entry: Entry) -> Answer:
 @action("POST", "messages")
 def send(member: Member, given: Send) -> Answer:
     """Post in a channel, answer a message, or write to one member in private."""
-    parent = visible_entry(member, given.parent, plugin=Messaging.name) if given.parent else None
+    parent = visible_entry(member, given.parent, plugin=NAME) if given.parent else None
     to = known_member(member, given.to) if given.to else None
     if parent and parent.to and not to:
         to = parent.to if parent.author == member else parent.author
@@ -56,9 +57,7 @@ def send(member: Member, given: Send) -> Answer:
     if parent and given.channel not in (None, parent.key):
         raise Invalid("an answer stays in its thread’s channel", ("channel",))
     channel = "" if to else parent.key if parent else given.channel or GENERAL
-    draft = Draft(
-        plugin=Messaging.name, kind="message", text=given.text, key=channel, to=to, parent=parent
-    )
+    draft = Draft(plugin=NAME, kind="message", text=given.text, key=channel, to=to, parent=parent)
     return message_object(write(member, draft))
 
 
@@ -82,10 +81,3 @@ def channels(member: Member, given: Nothing) -> Answer:
     counted = used.annotate(count=Count("pk"), last=Max("seq")).order_by("-last")[:_MOST_CHANNELS]
     items = [{"name": name, "messages": count, "last": last} for name, count, last in counted]
     return {"items": items, "next": None}
-
-
-class Messaging(Plugin):
-    name = "messaging"
-    title = "Messages"
-    template = "networks/messaging.html"
-    actions = (send, read, channels)

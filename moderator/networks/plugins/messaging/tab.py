@@ -4,10 +4,17 @@ from typing import Any
 
 from django.db.models import Max, Q
 
-from moderator.networks.calling import call
 from moderator.networks.models import Member
-from moderator.networks.plugins.messaging import GENERAL, Messaging, Read, between, messages
-from moderator.networks.views.rows import rows_of, window
+from moderator.networks.plugin import Nothing
+from moderator.networks.plugins.messaging.actions import (
+    GENERAL,
+    NAME,
+    Read,
+    between,
+    channels,
+    messages,
+)
+from moderator.networks.rows import rows_of, window
 from moderator.networks.visibility import known_member, visible_entry
 from moderator.sessions.forms import number
 from moot.core.values import parse
@@ -19,7 +26,7 @@ def context(member: Member, query: dict[str, str]) -> dict[str, Any]:
     found = messages(member)
     place: dict[str, Any]
     if seq := number(query, "thread"):
-        answered = visible_entry(member, seq, plugin=Messaging.name)
+        answered = visible_entry(member, seq, plugin=NAME)
         found = found.filter(root=answered.root)
         place = {"thread": answered, "answered": rows_of(member, [answered])[0]}
     elif name := query.get("with"):
@@ -32,7 +39,7 @@ def context(member: Member, query: dict[str, str]) -> dict[str, Any]:
         channel = parse(Read, {"channel": query.get("channel") or GENERAL}).channel
         found, place = found.filter(key=channel), {"channel": channel}
     shown = window(found, query)
-    used = [each["name"] for each in call(member, "messaging.channels", {})["items"]]
+    used = [each["name"] for each in channels.run(member, Nothing())["items"]]
     return place | {
         "window": shown,
         "rows": rows_of(member, shown.entries),

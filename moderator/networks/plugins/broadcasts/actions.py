@@ -11,12 +11,13 @@ from pydantic import Field
 from moderator.networks.describe import entry_object
 from moderator.networks.joining import Interests
 from moderator.networks.models import Entry, Member
-from moderator.networks.plugin import Answer, Paged, Plugin, Seq, action, page
+from moderator.networks.plugin import Answer, Paged, Seq, action, page
 from moderator.networks.visibility import knows, readers, visible, visible_entry
 from moderator.networks.writing import Draft, write
 from moot.core.values import ANY_CASE, Input, LongText
 from moot.search import Query, fold
 
+NAME = "broadcasts"
 ANYTHING = "*"
 KINDS = ("need", "finding")
 
@@ -41,7 +42,7 @@ class Stated(Input):
 
 
 def broadcasts(member: Member) -> QuerySet[Entry]:
-    return visible(member).filter(plugin=Broadcasts.name, kind__in=KINDS)
+    return visible(member).filter(plugin=NAME, kind__in=KINDS)
 
 
 @action("POST", "broadcasts", right="post")
@@ -49,15 +50,15 @@ def send(member: Member, given: Broadcast) -> Answer:
     """Say what you need or have found. Members whose interests match are told."""
     told = list(_interested(member, " ".join(given.tags) or given.text))
     data = {"tags": list(given.tags)}
-    draft = Draft(plugin=Broadcasts.name, kind=given.kind, text=given.text, data=data, told=told)
+    draft = Draft(plugin=NAME, kind=given.kind, text=given.text, data=data, told=told)
     return entry_object(write(member, draft)) | {"told": sum(knows(member, one) for one in told)}
 
 
 @action("POST", "broadcasts/{id}/replies", right="post")
 def reply(member: Member, given: Reply) -> Answer:
     """Join in. From then on you are told of the answers to what you wrote."""
-    parent = visible_entry(member, given.id, plugin=Broadcasts.name)
-    draft = Draft(plugin=Broadcasts.name, kind="reply", text=given.text, parent=parent)
+    parent = visible_entry(member, given.id, plugin=NAME)
+    draft = Draft(plugin=NAME, kind="reply", text=given.text, parent=parent)
     return entry_object(write(member, draft))
 
 
@@ -70,8 +71,8 @@ def read(member: Member, given: Paged) -> Answer:
 @action("GET", "broadcasts/{id}")
 def thread(member: Member, given: Thread) -> Answer:
     """A broadcast and its replies."""
-    root = visible_entry(member, given.id, plugin=Broadcasts.name).root
-    return page(visible(member).filter(plugin=Broadcasts.name, root=root), given)
+    root = visible_entry(member, given.id, plugin=NAME).root
+    return page(visible(member).filter(plugin=NAME, root=root), given)
 
 
 @action("PUT", "interests")
@@ -96,11 +97,3 @@ def _interested(author: Member, subject: str) -> Iterator[Member]:
     for member in readers(author):
         if any(map(matches, member.interests)):
             yield member
-
-
-class Broadcasts(Plugin):
-    name = "broadcasts"
-    title = "Broadcasts"
-    template = "networks/broadcasts.html"
-    always = True
-    actions = (send, reply, read, thread, set_interests)

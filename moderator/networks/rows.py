@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from moderator.networks.models import Entry, Member
-from moderator.networks.plugins.signals import ACK, Signals
 from moderator.networks.visibility import group_sees, known_members, sees, visible
 from moderator.sessions.forms import number
 
@@ -47,7 +46,7 @@ def rows_of(member: Member, entries: list[Entry]) -> list[Row]:
     seen, network = visible(member), member.network
     parents = {each.seq: each for each in seen.filter(seq__in={e.parent for e in entries})}
     acknowledged = defaultdict(list)
-    acks = seen.filter(root__in={each.root for each in entries}, plugin=Signals.name, kind=ACK)
+    acks = seen.filter(root__in={each.root for each in entries}, plugin="signals", kind="ack")
     of_these = acks.filter(parent__in=[each.seq for each in entries]).order_by()
     for parent, name in of_these.values_list("parent", "author__name"):
         acknowledged[parent].append(name)
