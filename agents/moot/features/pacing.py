@@ -24,30 +24,49 @@ from moot.features.checkpoints import Forked
 PAUSE = "pause"  # for `Cue.ignores`
 
 _PAUSED = Hold("paused", "pause", "Paused. No new turn starts until you resume.")
+_RESTORED = Hold(
+    "paused",
+    "pause",
+    "Paused, since Moot was restored from a backup. Anything said after that backup is lost.",
+)
 
 
 @dataclass(frozen=True)
 class Tempo:
     pace: Pace = "auto"
-    paused: bool = False
+    pause: Hold | None = None
     released: bool = True  # the next round may start without asking
+
+    @property
+    def paused(self) -> bool:
+        return self.pause is not None
 
 
 class Paused(Event):
     type: Literal["paused"] = "paused"
 
     def apply(self, state: State, at: datetime) -> State:
-        return state.put(replace(state.get(Tempo), paused=True))
+        return state.put(replace(state.get(Tempo), pause=_PAUSED))
 
     def action(self, state: State) -> Action:
         return Action("paused")
+
+
+class PausedByRestore(Event):
+    type: Literal["paused_by_restore"] = "paused_by_restore"
+
+    def apply(self, state: State, at: datetime) -> State:
+        return state.put(replace(state.get(Tempo), pause=_RESTORED))
+
+    def action(self, state: State) -> Action:
+        return Action("was restored from a backup, and paused the session")
 
 
 class Resumed(Event):
     type: Literal["resumed"] = "resumed"
 
     def apply(self, state: State, at: datetime) -> State:
-        return state.put(replace(state.get(Tempo), paused=False))
+        return state.put(replace(state.get(Tempo), pause=None))
 
     def action(self, state: State) -> Action:
         return Action("resumed")
@@ -114,7 +133,7 @@ def _asked_for(state: State, due: Due) -> bool:
 
 
 class Pacing(Feature):
-    events = (Paused, Resumed, PaceSet, RoundReleased)
+    events = (Paused, PausedByRestore, Resumed, PaceSet, RoundReleased)
     commands = (Pause, Resume, SetPace, NextRound)
     templates = {
         "bar": "features/pacing/bar.html",
@@ -127,24 +146,24 @@ class Pacing(Feature):
             case SessionOpened():
                 return state.put(Tempo(pace=event.spec.pace))
             case Forked():
-                return state.put(replace(state.get(Tempo), paused=True))
+                return state.put(replace(state.get(Tempo), pause=_PAUSED))
             case RoundStarted() | RolledBack():
                 return state.put(replace(state.get(Tempo), released=False))
             case StatusChanged(status="finished"):
-                return state.put(replace(state.get(Tempo), paused=False))
+                return state.put(replace(state.get(Tempo), pause=None))
             case RoundsReopened():
                 return state.put(replace(state.get(Tempo), released=True))
             case RoundsClosed():  # "Conclude now" means now, even during a pause.
-                return state.put(replace(state.get(Tempo), paused=False))
+                return state.put(replace(state.get(Tempo), pause=None))
         return state
 
     def hold(self, state: State, due: Due) -> Hold | None:
         tempo = state.get(Tempo)
         between_rounds = isinstance(due, RoundStarted | RoundsClosed)
-        if tempo.paused and not _asked_for(state, due):
+        if tempo.pause and not _asked_for(state, due):
             unfinished = isinstance(due, Hold) and due.status != "finished"
             if between_rounds or unfinished or isinstance(due, Draft | CallRepeated):
-                return _PAUSED
+                return tempo.pause
         if between_rounds and not state.open_ended and tempo.pace == "round" and not tempo.released:
             return Hold("waiting", "round", f"Round {state.round} is over. Go on when ready.")
         return None
