@@ -25,8 +25,7 @@ def while_learning(state: State) -> Move | None:
         return Hold("running")
     if not (is_flat(state, round_) and (last := reading(state, round_))):
         return None
-    agreed = last.divergence < state.spec.thresholds.consensus and last.unanimous
-    how = "The seats agree, and no" if agreed else "No"
+    how = "The seats agree, and no" if last.is_agreed(state.spec.thresholds) else "No"
     return StoppedEarly(why=f"{how} belief moved in rounds {round_ - 1} and {round_}.")
 
 

@@ -13,6 +13,7 @@ from moot.core.models import Usage, dollars, is_outside
 from moot.core.spec import Cap
 from moot.core.state import Action, Call, Hold, State
 
+_NO_CAP = Cap()
 _SUGGESTED_TOKENS = 200_000  # enough for an ordinary debate
 
 
@@ -29,7 +30,7 @@ def barred(state: State) -> str:
 
 
 def cap_of(state: State) -> Cap:
-    return state.get(Ledger).cap or state.spec.budget or Cap()
+    return state.get(Ledger).cap or state.spec.budget or _NO_CAP
 
 
 def _known_usd(state: State) -> float:
@@ -142,7 +143,7 @@ class Budget(Feature):
             case _:
                 return None
         cap = cap_of(state)
-        if is_outside(call.model) or (cap == Cap() and not barred(state)):
+        if is_outside(call.model) or (cap == _NO_CAP and not barred(state)):
             return None
         in_flight = [turn.call for turn in state.open_calls if turn.calling]
         if barred(state):

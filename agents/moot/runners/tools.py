@@ -49,7 +49,7 @@ def _search_evidence(step: RunTool, context: Context) -> ToolReport:
 
 def _search_the_web(step: RunTool, context: Context) -> ToolReport:
     if not (endpoint := context.toolbox().search_url):
-        raise Invalid("No search endpoint is set in Settings.")
+        raise Invalid("No search address is set in Settings.")
     hits = search_web(endpoint, _argument(step, "query"), context.hangup)
     text = "\n\n".join("\n".join(filter(None, hit)) for hit in hits)
     return step.report("done", text or "Nothing was found.", tuple(hit.url for hit in hits))
