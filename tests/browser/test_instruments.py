@@ -71,7 +71,7 @@ def test_a_score_shows_its_reasons_and_reliability_is_corrected(debate, seats):
     seats.marks["t1"] = mark(10, 9)
     page = debate(rounds=1)
     press(page, "#t1", "Argument 0.90 of 1")
-    expect(page.locator(".points")).to_contain_text("A survey says so.")
+    expect(page.locator(".figures")).to_contain_text("A survey says so.")
     button(page, "What the judge was sent").click()
     expect(page.locator(".messages")).to_contain_text("Turn t2, by Speaker B")
     page.keyboard.press("Escape")
@@ -93,6 +93,8 @@ def test_an_alarm_leads_to_the_replay_test_and_the_challenge(debate, seats):
     fill_in(page, "Run the test", samples="1")
     expect(page.locator(".replayed .verdict")).to_have_text("Conformity")
     expect(page.locator(".replayed h3").last).to_have_text("With their argument 1 sample")
+    page.locator(".replayed .verdict").scroll_into_view_if_needed()
+    expect(page.locator(".replayed .ways")).to_be_in_viewport()
 
     press(page, "#gauge", "Ask Ben: sycophantic?")
     expect(page.locator(".concessions li")).to_contain_text(["Withdrawn", "Kept"])

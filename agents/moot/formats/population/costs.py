@@ -133,7 +133,7 @@ def agreed(state: State) -> Move | None:
     if waiting:
         return Hold("waiting", "decision", "The cost is waiting for your decision.")
     if "rejected" in ruled:
-        advice = f"To go on, set a cap, or give {CROWD} another model."
+        advice = f"To go on, set a budget, or give {CROWD} another model."
         return Hold("paused", "declined", f"The cost was rejected. {advice}")
     return DecisionOpened(
         decision=next_decision_id(state),
