@@ -12,8 +12,7 @@ from moot.core.words import evidence, terms
 from moot.features.instruments.answers import belief_of
 from moot.features.instruments.concessions import concessions
 from moot.features.instruments.measures import distance, leader
-from moot.features.instruments.readings import previous, reading
-from moot.features.instruments.readings import said_in as said_in
+from moot.features.instruments.readings import previous, reading, said_in
 from moot.features.notes import CHALLENGE, Sent
 
 _ROUNDS_REMEMBERED = 8
