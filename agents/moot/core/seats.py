@@ -140,6 +140,8 @@ class DescribeModel(Command, StatedProfile):
         if self.model not in state.profiles:
             hint = suggest(self.model, state.profiles)
             raise Invalid(f"no seat uses {self.model}. {hint}", ("model",))
+        if self.price is None and self.context is None and self.sees is None:
+            raise Invalid("give price, context or sees")
         profile = self.over(state.profiles[self.model])
         return [ModelProfiled(model=self.model, profile=profile, stated=True)]
 

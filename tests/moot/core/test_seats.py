@@ -1,6 +1,6 @@
 import pytest
 
-from moot.core.errors import Conflict
+from moot.core.errors import Conflict, Invalid
 from tests.support.table import Table
 
 
@@ -47,3 +47,8 @@ def test_the_table_keeps_a_speaker_unique_names_and_its_size():
         table.do("add_seat", name="ADA")
     with pytest.raises(Conflict, match="full"):
         Table(seats=[{}] * 12).do("add_seat", name="Max")
+
+
+def test_describing_a_model_takes_at_least_one_fact():
+    with pytest.raises(Invalid, match="give price, context or sees"):
+        Table().do("describe_model", model="test:one")
