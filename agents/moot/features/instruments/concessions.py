@@ -37,6 +37,7 @@ _NOTHING = re.compile(
     re.IGNORECASE,
 )
 _TAKEN_BACK = re.compile(r"no\b\W+I (withdraw|take)", re.IGNORECASE)
+_COPIED = re.compile(r"if you take it back|<the point>", re.IGNORECASE)  # from the form
 _SAME_POINT = 0.7
 _MOST = 30
 
@@ -63,7 +64,8 @@ def read(text: str) -> tuple[list[Concession] | None, str]:
             if name != "none" and not _NOTHING.fullmatch(body):
                 kept = name.startswith("k") and not _TAKEN_BACK.match(body)
                 found.append(Concession(point=clipped(body, 600), kept=kept))
-    return found[:_MOST] if listed else None, position
+    readable = listed and not any(_COPIED.search(each.point) for each in found)
+    return found[:_MOST] if readable else None, position
 
 
 class ConcessionsListed(Event):

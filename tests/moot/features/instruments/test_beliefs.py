@@ -226,3 +226,8 @@ def test_a_manual_seat_gives_its_belief_late():
         belief=[{"answer": "Build", "percent": "60"}, {"answer": "wait", "percent": "40"}],
     )
     assert "> build: 80%" in table.prompt("Clerk")
+
+
+@pytest.mark.parametrize("point", ["No. (or) If you take it back, Withdrawn: no", "<the point>"])
+def test_a_form_that_was_copied_out_is_no_list_of_concessions(point):
+    assert concessions.read(f"Kept: {point}\nPosition: Build it.") == (None, "Build it.")
