@@ -87,7 +87,9 @@ def merged(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
             raise Invalid("expected a list of keys and values", ("plan", key))
         table = {_identity(key, row): row for row in data.get(key, ())}
         for row in rows:
-            table[_identity(key, row)] = {**table.get(_identity(key, row), {}), **row}
+            known = table.get(_identity(key, row), {})
+            spelling = {field: known[field] for field in ("name", "between") if field in known}
+            table[_identity(key, row)] = {**known, **row, **spelling}
         result[key] = list(table.values())
     return result
 

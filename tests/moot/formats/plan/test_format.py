@@ -17,6 +17,7 @@ def test_a_late_flight_is_repaired_around_what_is_past():
     late = {"people": [{"name": "omar", "arrives": "16:00"}]}
     table.do("change_plan", plan=late, now="2027-11-25 10:00")
     assert table.described["decisions"][0]["status"] == "withdrawn"
+    assert table.described["decisions"][0]["reason"] == "Omar: “Free from” is now Thu 25 Nov 16:00."
     after = items(table.play())
 
     assert after["Rent a car"]["start"] == "2027-11-25T16:00:00"
