@@ -121,6 +121,6 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
         if listed := tuple(offers.values()):
             events.append(OffersAdded(offers=listed, source=source, count=len(listed), by=seat))
     if unread or not events:
-        gave = f"{counted(unread, 'offer')} that could not be read" if unread else "none to use"
-        events.append(Broadcast(seat=seat, summary=f"gave {gave}"))
+        some = f"gave {counted(unread, 'offer')} that could not be read"
+        events.append(Broadcast(seat=seat, summary=some if unread else "gave no usable offers"))
     return events

@@ -33,6 +33,12 @@ def test_a_date_fits_the_form_and_a_small_model_invents_no_needs(context):
     assert table.described["understood"] == {"to": "Lisbon", "start": "2027-05-03"} | inferred
 
 
+def test_words_that_could_not_be_read_are_said_to_be_so():
+    table = Table(format="trip")
+    table.reply("Clerk", "What a lovely idea!")
+    assert "could not read a trip" in table.state.hold.reason
+
+
 def test_without_offers_estimates_are_labelled_until_the_real_price_is_entered():
     table = trip([])
     assert table.asked == ["Transport", "Stays", "Sights"]
