@@ -40,6 +40,12 @@ def _known_usd(state: State) -> float:
     return ledger.priced + late
 
 
+def _cost_unknown(state: State) -> bool:
+    """Before the first call too, or a model with no price would seem to be free."""
+    used = dict(state.get(Ledger).unpriced) if state.usage.tokens else state.profiles
+    return any(not state.profiles[model].prices for model in used)
+
+
 def _in_words(cap: Cap) -> str:
     tokens = None if cap.tokens is None else f"{cap.tokens:,} tokens"
     usd = None if cap.usd is None else dollars(cap.usd)
@@ -161,13 +167,12 @@ class Budget(Feature):
         return Hold("paused", "budget", f"The next call could bring the total to {shortfall}.")
 
     def view(self, state: State) -> dict[str, Any]:
-        return {"suggested": _suggested(state)}
+        return {"suggested": _suggested(state), "cost_unknown": _cost_unknown(state)}
 
     def describe(self, state: State) -> dict[str, Any]:
         unpriced = [model for model, profile in state.profiles.items() if not profile.prices]
-        unknown = any(model in unpriced for model, _ in state.get(Ledger).unpriced)
         return {
             "budget": cap_of(state).model_dump(),
-            "spent_usd": None if unknown else _known_usd(state),
+            "spent_usd": _known_usd(state),
             "unpriced_models": unpriced,
         }

@@ -1,4 +1,5 @@
 from moot.core.models import Price, Profile, Usage
+from moot.features.budget import Budget
 from tests.support.table import Table
 
 USED = Usage(input_tokens=300, output_tokens=700)
@@ -55,7 +56,8 @@ def test_a_limit_that_is_left_out_stays_and_null_removes_it():
 def test_what_was_spent_is_unknown_until_the_price_is_given():
     table = Table(profile=Profile(), budget={"usd": 2, "tokens": 9000})
     table.reply("Ada", "Build it.", usage=USED)
-    assert table.described["spent_usd"] is None
+    assert Budget().view(table.state)["cost_unknown"]
 
     table.do("describe_model", model="test:one", price={"input": 1000, "output": 1000})
+    assert not Budget().view(table.state)["cost_unknown"]
     assert table.described["spent_usd"] == 1
