@@ -205,6 +205,7 @@ def test_work_in_flight_is_paused_and_no_booking_is_sent_again(place, provider):
         assert trip.id in said
         assert debate.id in said
         assert (debate.get()["status"], provider.calls) == ("paused", [])
+        assert "restored from a backup" in debate.get()["reason"]
         debate.do("resume")
         turns = debate.until("waiting")["turns"]
 

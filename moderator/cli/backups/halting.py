@@ -11,7 +11,7 @@ from moderator.sessions.models import Job, Session
 from moot.catalog import ENGINE
 from moot.core.log import SYSTEM, Event
 from moot.core.state import State
-from moot.features.pacing import Paused
+from moot.features.pacing import PausedByRestore
 from moot.features.plans.bookings import BookingMoved, bookings
 
 _NOTE = "Moot was restored from a backup, and this may have been sent since. Check before you act."
@@ -40,7 +40,7 @@ def _halt(session: Session) -> None:
 
 def _precautions(state: State) -> Iterator[Event]:
     if state.status == "running":
-        yield Paused()
+        yield PausedByRestore()
     for booking in bookings(state):
         if booking.via == "webhook" and booking.status in ("open", "cancelling"):
             yield BookingMoved(booking=booking.id, status=booking.status, note=_NOTE, via="person")
