@@ -50,7 +50,7 @@ def _event(plan: Version, entry: Entry) -> Event:
         event.add("dtstart", item.start.date())
         event.add("dtend", max(item.end.date(), item.start.date() + dt.timedelta(1)))
     reserve = item.reservation and entry.status != "booked"
-    status = _STATES[entry.status] if item.bookable or entry.status != "approved" else "Approved"
+    status = _STATES[entry.status] if entry.bookable or entry.status != "approved" else "Approved"
     price = f"{plan.money(item.total)} ({item.source})" if item.total else ""
     notes = [status, "Needs a reservation" * reserve, ", ".join(item.who), price, item.url]
     event.add("summary", item.name)

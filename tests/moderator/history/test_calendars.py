@@ -2,8 +2,10 @@ from datetime import UTC, date, datetime
 
 from icalendar import Calendar
 
+from moderator.history.calendars import plan_calendar
+from moderator.sessions.models import Session
 from tests.support.jobs import run_jobs
-from tests.support.trips import OFFERS, REQUEST
+from tests.support.trips import OFFERS, REQUEST, approve, example
 
 NAME = "Fort; moat, END:VEVENT <b>"
 
@@ -27,6 +29,12 @@ def test_the_calendar_has_true_times_reminders_and_no_false_bookings(start, keye
     assert events["Inn"]["description"].startswith("Approved, not booked")
     assert [name for name, event in events.items() if event.walk("VALARM")] == [NAME]
     assert "<b>" not in owner.get(url).text
+
+
+def test_the_way_home_is_as_unbooked_as_its_ticket():
+    calendar = Calendar.from_ical(plan_calendar(Session(), approve(example("lisbon")).state))
+    flights = [event for event in calendar.walk("VEVENT") if "Direct flights" in event["summary"]]
+    assert [event["status"] for event in flights] == ["TENTATIVE"] * 2
 
 
 def test_a_debate_has_no_calendar(owner, concluded):
