@@ -16,12 +16,13 @@ _STOCK = re.compile(
 )
 # Japanese writes its grammar in hiragana, which makes any two sentences look alike.
 _GRAMMAR = re.compile(r"[\u3040-\u309f]+|(?<=[a-z]{4})(?:ing|ed)\b")
-# Words that a question or a lesson on any subject may have.
+# Words that a question or a lesson on any subject may have, and those of “Review FILE”.
 _FILLER = terms(
     """add adopt always bad best better big build buy change choose decide decision first get give
     good high idea instead keep large last less let like long low make month move need never new
     next old open option per plan real really right run second start stop switch take thing
-    three time try two use using want way week without worth year 導入 検討 必要 来年 今年 場合"""
+    three time try two use using want way week without worth year 導入 検討 必要 来年 今年 場合
+    review pdf docx tex txt"""
 )
 
 

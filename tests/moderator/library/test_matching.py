@@ -122,3 +122,8 @@ def test_a_lesson_bears_on_its_own_subject_and_no_other(origin, lesson, related)
     questions = [*(question for *_, each in SUBJECTS for question in each), *UNRELATED]
     scores = {q: relevance(keywords(q), packed(lesson), packed(origin)) for q in questions}
     assert [question for question in questions if scores[question] >= RELEVANT] == related
+
+
+def test_two_reviews_are_not_related_by_being_reviews():
+    lesson, origin = packed("Use an idempotency key."), packed("Review queue-design.pdf")
+    assert relevance(keywords("Review lease-contract.pdf"), lesson, origin) < RELEVANT
