@@ -17,7 +17,7 @@ from moot.core.state import State
 from moot.features.conclusion import standing_conclusion
 from moot.features.decisions import Decision
 from moot.formats.metamind.asking import as_data
-from moot.formats.metamind.hypotheses import PickHypothesis, checking, guessing, reading
+from moot.formats.metamind.hypotheses import PickHypothesis, checking, guessing, ranking
 from moot.formats.metamind.replies import attempts, best, replying
 from moot.formats.metamind.result import proposing
 from moot.formats.metamind.spec import CorrespondenceSet, MetamindSpec, Settings
@@ -59,7 +59,7 @@ class Metamind(Format):
         """A score is only for the words that were tested."""
         if not (decision := _current(state)):
             return None
-        selected = reading(state).selected
+        selected = ranking(state).selected
         reply = None if "answer" in decision.edits else best(attempts(state))
         return {
             "hypothesis": selected.id if selected else None,
@@ -68,12 +68,12 @@ class Metamind(Format):
         }
 
     def describe(self, state: State) -> dict[str, Any]:
-        read = reading(state)
+        found = ranking(state)
         fields = {
             "settings": state.get(Settings).model_dump(),
-            "hypotheses": [asdict(each) for each in read.hypotheses.values()],
-            "unreadable": read.unread,
-            "selected": read.selected.id if read.selected else None,
+            "hypotheses": [asdict(each) for each in found.hypotheses.values()],
+            "unreadable": found.unread,
+            "selected": found.selected.id if found.selected else None,
             "drafts": [{key: getattr(a, key) for key in _OF_A_DRAFT} for a in attempts(state)],
         }
         return {"metamind": fields}
@@ -82,7 +82,7 @@ class Metamind(Format):
         made = attempts(state)
         mind = {
             "settings": state.get(Settings),
-            "reading": reading(state),
+            "ranking": ranking(state),
             "attempts": made,
             "best": best(made),
             "decision": _current(state),
@@ -90,13 +90,13 @@ class Metamind(Format):
         return {"mind": mind, "stage_name": "reply"}
 
     def markdown(self, state: State) -> str:
-        read, context = reading(state), state.get(Settings).context
+        found, context = ranking(state), state.get(Settings).context
         sections = {
             "Context": [f"- {label}: {text}" for label, text in context.items()],
             "Hypotheses about the sender": [
                 f"- {each.wording} ({each.type or 'no type'}; {_scored(each.score)}"
-                f"{'; **selected**' * (each == read.selected)})"
-                for each in read.ranked
+                f"{'; **selected**' * (each == found.selected)})"
+                for each in found.ranked
             ],
             "Tests": [f"- Draft {a.number}: {_scored(a.score)}" for a in attempts(state)],
         }

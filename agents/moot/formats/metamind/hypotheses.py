@@ -66,7 +66,7 @@ class Hypothesis:
         return self.revised or self.text
 
 
-class Reading(NamedTuple):
+class Ranking(NamedTuple):
     hypotheses: dict[str, Hypothesis]
     unread: int  # entries with no hypothesis in them, or beyond the most that were asked for
     check: Said | None
@@ -98,15 +98,15 @@ def checking(state: State) -> Move | None:
     said = _guessed(state)
     if not said or not (found := _read(state, said)[0]):
         return None
-    listed = [quoted(f"Hypothesis {each.number}", each.text) for each in found]
-    text, words = "\n\n".join([*listed, _CHECK]), _WORDS_EACH * len(found)
+    shown = [quoted(f"Hypothesis {each.number}", each.text) for each in found]
+    text, words = "\n\n".join([*shown, _CHECK]), _WORDS_EACH * len(found)
     task = Task(text, _check_form(len(found)), words, answers_to_the_moderator(state))
     return stage_on(state, CHECKING, "norms", lambda _: task, _footing(state, said), seats=[NORMS])
 
 
-def reading(state: State) -> Reading:
+def ranking(state: State) -> Ranking:
     if not (said := _guessed(state)):
-        return Reading({}, 0, check=None, picked=None)
+        return Ranking({}, 0, check=None, picked=None)
     found, unread = _read(state, said)
     check = next(iter(said_on(state, CHECKING, _footing(state, said))), None)
     if check and found:
@@ -115,7 +115,7 @@ def reading(state: State) -> Reading:
     by_id = {each.id: each for each in found}
     pick = standing_pick(state, by_id)
     picked = next((by_id[item] for item in pick.items), None) if pick else None
-    return Reading(by_id, unread, check, picked)
+    return Ranking(by_id, unread, check, picked)
 
 
 def _guessed(state: State) -> Said | None:
@@ -188,12 +188,12 @@ class PickHypothesis(Command):
     when_finished = True
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        read = reading(state)
-        check_offered([self.hypothesis], read.hypotheses, "hypothesis", "hypothesis")
+        found = ranking(state)
+        check_offered([self.hypothesis], found.hypotheses, "hypothesis", "hypothesis")
         if any(turn.under_way for turn in turns_in(state, CHECKING, ever=True)):
             raise Conflict("The hypotheses are being checked against norms. Pick one after that.")
-        chosen = read.hypotheses[self.hypothesis]
-        if chosen == read.selected and not state.get(Passes).cut_short:
+        chosen = found.hypotheses[self.hypothesis]
+        if chosen == found.selected and not state.get(Passes).cut_short:
             return []
         summary = f"asked for a reply to hypothesis {chosen.number}"
         return acted_on(

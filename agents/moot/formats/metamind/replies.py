@@ -13,7 +13,7 @@ from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import decisions
 from moot.features.dial import DIAL
 from moot.formats.metamind.asking import last_word_to, share_in, share_line
-from moot.formats.metamind.hypotheses import Reading, reading
+from moot.formats.metamind.hypotheses import Ranking, ranking
 from moot.formats.metamind.spec import TESTER, WRITER, Settings
 
 _WRITE = """\
@@ -28,7 +28,7 @@ passable, and 0.9 is ready to send unchanged. Flattery and giving in are not emp
 invented fact or a missed aim of the moderator's counts against coherence."""
 
 _REPLY = Form((Line("Reply", "only the words to send"),))
-_VERDICT = Form(
+_MARKS = Form(
     (
         Line("Reaction", "how the sender would take it, in a sentence"),
         Line("Fix", "the one change that would help most"),
@@ -54,10 +54,10 @@ class Attempt:
 
 def attempts(state: State) -> list[Attempt]:
     """Those for the hypothesis that is selected, since the moderator last spoke."""
-    read, made = reading(state), list[Attempt]()
+    found, made = ranking(state), list[Attempt]()
     while _another_due(state, made):
         number = len(made) + 1
-        if not (drafts := said_on(state, f"Draft {number}", _footing(state, read, made))):
+        if not (drafts := said_on(state, f"Draft {number}", _footing(state, found, made))):
             break
         made.append(_tested(state, Attempt(number, _reply_in(drafts[0]), drafts[0])))
     return made
@@ -69,12 +69,12 @@ def best(made: list[Attempt]) -> Attempt | None:
 
 
 def replying(state: State) -> Move | None:
-    made, read = attempts(state), reading(state)
+    made, found = attempts(state), ranking(state)
     for number in range(1, len(made) + 1):
         earlier, attempt = made[: number - 1], made[number - 1]
-        if move := _drafting(state, read, earlier) or _testing(state, read, attempt):
+        if move := _drafting(state, found, earlier) or _testing(state, found, attempt):
             return move
-    return _drafting(state, read, made) if _another_due(state, made) else None
+    return _drafting(state, found, made) if _another_due(state, made) else None
 
 
 def _another_due(state: State, made: list[Attempt]) -> bool:
@@ -83,21 +83,21 @@ def _another_due(state: State, made: list[Attempt]) -> bool:
     return failed and len(made) < state.get(Settings).drafts
 
 
-def _footing(state: State, read: Reading, earlier: list[Attempt]) -> Footing:
-    selected = [read.selected.id] if read.selected else []
-    checked = [read.check.end.id] if read.check else []
+def _footing(state: State, found: Ranking, earlier: list[Attempt]) -> Footing:
+    selected = [found.selected.id] if found.selected else []
+    checked = [found.check.end.id] if found.check else []
     tests = (each.test.end.id for each in earlier if each.test)
     return (*selected, *checked, *last_word_to(state, WRITER), *tests)
 
 
-def _drafting(state: State, read: Reading, earlier: list[Attempt]) -> Move | None:
+def _drafting(state: State, found: Ranking, earlier: list[Attempt]) -> Move | None:
     def task(_: str) -> Task:
-        text = "\n\n".join([*_supposing(read), *_to_improve(state, earlier), _WRITE])
+        text = "\n\n".join([*_supposing(found), *_to_improve(state, earlier), _WRITE])
         reads = answers_to_the_moderator(state)
         # The dial is about arguing, and would have a reply attack the person that it is for.
         return Task(prefaced(state, text), _REPLY, reads=reads, ignores=(DIAL,))
 
-    title, footing = f"Draft {len(earlier) + 1}", _footing(state, read, earlier)
+    title, footing = f"Draft {len(earlier) + 1}", _footing(state, found, earlier)
     return stage_on(state, title, "draft", task, footing, seats=[WRITER])
 
 
@@ -116,10 +116,10 @@ def _to_improve(state: State, earlier: list[Attempt]) -> list[str]:
     return [quoted("The reply as it stood when the moderator spoke", latest)]
 
 
-def _testing(state: State, read: Reading, attempt: Attempt) -> Move | None:
+def _testing(state: State, found: Ranking, attempt: Attempt) -> Move | None:
     """The tester sees no earlier draft or score, so it cannot reward mere effort."""
-    text = "\n\n".join([*_supposing(read), quoted("The draft reply", attempt.text), _TEST])
-    task = Task(text, _VERDICT, words=100, reads=answers_to_the_moderator(state))
+    text = "\n\n".join([*_supposing(found), quoted("The draft reply", attempt.text), _TEST])
+    task = Task(text, _MARKS, words=100, reads=answers_to_the_moderator(state))
     title, footing = f"Test {attempt.number}", _test_footing(state, attempt)
     return stage_on(state, title, "test", lambda _: task, footing, seats=[TESTER])
 
@@ -128,8 +128,8 @@ def _test_footing(state: State, attempt: Attempt) -> Footing:
     return (attempt.draft.end.id, *last_word_to(state, TESTER))
 
 
-def _supposing(read: Reading) -> list[str]:
-    if not (selected := read.selected):
+def _supposing(found: Ranking) -> list[str]:
+    if not (selected := found.selected):
         return []
     return [quoted("The working hypothesis about the sender, which may be wrong", selected.wording)]
 
@@ -147,8 +147,8 @@ def _reply_in(said: Said) -> str:
 def _tested(state: State, attempt: Attempt) -> Attempt:
     if not (tests := said_on(state, f"Test {attempt.number}", _test_footing(state, attempt))):
         return attempt
-    lines, settings = _VERDICT.read(tests[0].text), state.get(Settings)
-    reaction, fix, *figures = (entry(lines.get(label, "")) for label in _VERDICT.labels)
+    lines, settings = _MARKS.read(tests[0].text), state.get(Settings)
+    reaction, fix, *figures = (entry(lines.get(label, "")) for label in _MARKS.labels)
     empathy, coherence = map(share_in, figures)
     score = None
     if empathy is not None and coherence is not None:

@@ -5,7 +5,7 @@ import re
 from moot.blocks.verdict import proposal
 from moot.core.feature import Move
 from moot.core.state import State
-from moot.formats.metamind.hypotheses import Reading, reading
+from moot.formats.metamind.hypotheses import Ranking, ranking
 from moot.formats.metamind.replies import Attempt, attempts, best
 from moot.formats.metamind.spec import Settings
 
@@ -14,22 +14,22 @@ _HEADINGS = {"answer": "Reply", "summary": "Why this reply", "dissent": "It coul
 
 
 def proposing(state: State) -> Move:
-    read, made, threshold = reading(state), attempts(state), state.get(Settings).threshold
+    found, made, threshold = ranking(state), attempts(state), state.get(Settings).threshold
     reply = best(made)
-    rival = next((each for each in read.ranked if each != read.selected), None)
+    rival = next((each for each in found.ranked if each != found.selected), None)
     texts = {
         "answer": reply.text if reply else None,
-        "summary": _summary(read, reply, threshold),
-        "dissent": rival.wording if rival and read.selected else None,
+        "summary": _summary(found, reply, threshold),
+        "dissent": rival.wording if rival and found.selected else None,
     }
-    caveats = [*_of_the_reply(made, threshold), *_of_the_reading(read)]
+    caveats = [*_of_the_reply(made, threshold), *_of_the_hypotheses(found)]
     return proposal(state, texts, caveats=caveats, title="Approve the reply", headings=_HEADINGS)
 
 
-def _summary(read: Reading, reply: Attempt | None, threshold: float) -> str:
+def _summary(found: Ranking, reply: Attempt | None, threshold: float) -> str:
     parts = ["No hypothesis about the sender was selected."]
-    if selected := read.selected:
-        how = "that you picked" if read.picked else "with the highest score"
+    if selected := found.selected:
+        how = "that you picked" if found.picked else "with the highest score"
         parts = [f"The hypothesis {how}: {selected.wording}"]
     if reply and reply.reached:
         parts.append(
@@ -58,19 +58,19 @@ def _of_the_reply(made: list[Attempt], threshold: float) -> list[str]:
     return caveats + ["The reply was cut off at its length limit."] * reply.draft.end.cut_off
 
 
-def _of_the_reading(read: Reading) -> list[str]:
-    every = list(read.hypotheses.values())
+def _of_the_hypotheses(found: Ranking) -> list[str]:
+    every = list(found.hypotheses.values())
     if not every:
         return ["There is no readable hypothesis about the sender."]
     caveats = []
-    if read.unread:
-        caveats.append(f"Hypotheses left out, as unreadable or too many: {read.unread}.")
-    if not read.check:
+    if found.unread:
+        caveats.append(f"Hypotheses left out, as unreadable or too many: {found.unread}.")
+    if not found.check:
         return [*caveats, "The hypotheses were not checked against norms, so none has a score."]
     if unscored := sum(each.score is None for each in every):
         caveats.append(f"Hypotheses whose check could not be read: {unscored} of {len(every)}.")
     likeliest = max(every, key=lambda each: each.plausibility or 0)
-    top = None if read.picked else read.best
+    top = None if found.picked else found.best
     if top and (top.plausibility or 0) < (likeliest.plausibility or 0):
         caveats.append(
             f"Hypothesis {likeliest.number} is more plausible than hypothesis {top.number}, "

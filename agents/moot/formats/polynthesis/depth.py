@@ -86,7 +86,7 @@ def findings(state: State, link: Link) -> list[Finding]:
     return sorted(found, key=lambda finding: finding.probes)
 
 
-def objections(state: State, link: Link) -> list[str]:
+def weaknesses(state: State, link: Link) -> list[str]:
     """In the probing seat's own words, so that the clerk cannot leave one out."""
     return [
         f"{said.turn.seat}, on the link from {link.field}: "

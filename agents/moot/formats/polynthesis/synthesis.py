@@ -14,7 +14,7 @@ from moot.core.spec import WORDS
 from moot.core.state import State, Turn
 from moot.core.turns import whole_text
 from moot.core.visibility import with_names
-from moot.formats.polynthesis.depth import findings, objections
+from moot.formats.polynthesis.depth import findings, weaknesses
 from moot.formats.polynthesis.links import BREADTH, Link, picked, survey
 from moot.formats.polynthesis.spec import Settings
 
@@ -32,7 +32,7 @@ _FORM = Form(
         Line("Refuted if", "the result of that test which would show it false"),
     )
 )
-_HEADINGS = {"answer": "Leading hypothesis", "summary": "Hypotheses", "dissent": "Objections"}
+_HEADINGS = {"answer": "Leading hypothesis", "summary": "Hypotheses", "dissent": "Weaknesses"}
 _NUMBERS = re.compile(r"(?:(?:links?|and|[\s,;&#])*\d{1,2}(?![\w]|\.\d))+", re.IGNORECASE)
 
 
@@ -94,12 +94,12 @@ def hypotheses_in(state: State, turn: Turn) -> list[Hypothesis]:
 
 def proposing(state: State, turn: Turn) -> Move:
     found = hypotheses_in(state, turn)
-    against = [objection for link in picked(state) for objection in objections(state, link)]
+    against = [each for link in picked(state) for each in weaknesses(state, link)]
     texts = {
         "answer": next((each.claim for each in found if each.testable), None),
         "summary": "\n".join(map(_in_markdown, found))
         or with_names(state, whole_text(state, turn)),
-        "dissent": "\n".join(f"- {objection}" for objection in against) or None,
+        "dissent": "\n".join(f"- {each}" for each in against) or None,
     }
     caveats, title = _caveats(state, found), "Approve the hypotheses"
     return proposal(state, texts, source=turn, caveats=caveats, title=title, headings=_HEADINGS)
@@ -124,7 +124,7 @@ def _caveats(state: State, found: list[Hypothesis]) -> list[str]:
         if not any(finding.probes for finding in findings(state, link)):
             caveats.append(f"No other field probed the link from {link.field}.")
     if not found:
-        caveats.append("No hypothesis could be read, so the clerk’s reply is shown as written.")
+        caveats.append("No hypothesis could be read, so the Clerk’s reply is shown as written.")
     elif lacking := sum(not each.testable for each in found):
         caveats.append(f"Without a test or a way to be refuted: {lacking} of {len(found)}.")
     return caveats

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from moot.core.drafts import Draft
 from moot.core.log import Event
@@ -15,25 +15,27 @@ from moot.features.instruments.concessions import Audit, Concession, taken_up
 from moot.features.notes import CHALLENGE
 from moot.formats.review.dossiers import DID, within
 from moot.formats.review.edits import EditChecked, EditClosed
-from moot.formats.review.ledger import Chore, Ledger, Objection, Remark
+from moot.formats.review.ledger import Chore, Ledger, Objection, Remark, Stance
 from moot.formats.review.objections import ObjectionAnswered
 from moot.formats.review.room import is_small, room
 
 _GIVING_WAY = ("edit", "conceded", "real")
-_STANCES = (*_GIVING_WAY, "rebuttal", "maintained", "cosmetic", "harmful")
+_STANCES = get_args(Stance)
 _RUN = 4
 _ALIKE = 0.4
 
 
-class Stance(NamedTuple):
+class Position(NamedTuple):
+    """What a seat last said of an objection."""
+
     objection: Objection
     remark: Remark
 
 
-def _stances(state: State, seat: str) -> list[Stance]:
+def _positions(state: State, seat: str) -> list[Position]:
     """Its latest on each objection, oldest first, less those that it has withdrawn."""
     latest = {
-        objection.id: Stance(objection, remark)
+        objection.id: Position(objection, remark)
         for objection in state.get(Ledger).standing
         for remark in objection.thread
         if remark.by == seat and remark.turn and remark.kind in (*_STANCES, "withdrawn")
@@ -42,8 +44,8 @@ def _stances(state: State, seat: str) -> list[Stance]:
     return sorted(held, key=lambda each: state.turns[each.remark.turn or ""].started)
 
 
-def concessions_of(state: State, seat: str) -> list[Stance]:
-    return [each for each in _stances(state, seat) if each.remark.kind in _GIVING_WAY]
+def concessions_of(state: State, seat: str) -> list[Position]:
+    return [each for each in _positions(state, seat) if each.remark.kind in _GIVING_WAY]
 
 
 class AgreementNoticed(Event):
@@ -80,7 +82,7 @@ def noticed(state: State) -> list[Event]:
     flagged = {alarm.seat for alarm in live_alarms(state).values()}
     for seat in (name for name in state.seats if name not in flagged):
         run, since = 0, _challenged(state, seat)
-        for _, remark in _stances(state, seat):
+        for _, remark in _positions(state, seat):
             if state.turns[remark.turn or ""].started > since:
                 run = run + 1 if remark.kind in _GIVING_WAY else 0
         if run >= _RUN:
@@ -110,8 +112,8 @@ def with_concessions(state: State, draft: Draft) -> Draft:
     )
 
 
-def _recalled(state: State, stance: Stance, most: int) -> str:
-    objection, remark = stance
+def _recalled(state: State, position: Position, most: int) -> str:
+    objection, remark = position
     lines = [f"The objection: {clipped(objection.text, most)}"]
     if edit := state.get(Ledger).edits.get(remark.edit or ""):
         lines.append(f"The edit: “{clipped(edit.old, most)}” became “{clipped(edit.new, most)}”")
@@ -141,19 +143,23 @@ def taken_back(state: State) -> list[Event]:
     for turn in (state.turns[name] for name in audit.listed if name not in audit.taken_up):
         made = concessions_of(state, turn.seat)
         gone = {
-            stance.objection.id: (stance, point)
+            position.objection.id: (position, point)
             for point in audit.listed[turn.id].concessions or ()
             if not point.kept
-            for stance in _meant(point, made)
+            for position in _meant(point, made)
         }
         return [
             ConcessionsTakenBack(turn=turn.id, objections=tuple(gone)),
-            *(e for stance, point in gone.values() for e in _undone(state, stance, point, turn.id)),
+            *(
+                e
+                for position, point in gone.values()
+                for e in _undone(state, position, point, turn.id)
+            ),
         ]
     return []
 
 
-def _meant(point: Concession, made: list[Stance]) -> list[Stance]:
+def _meant(point: Concession, made: list[Position]) -> list[Position]:
     """By the numbers that it starts with, or failing that by its wording."""
     if leading := re.match(
         r"\W*(?:objections? |edits? )?(?:[OE]\d+(?:\W|and)*)+", point.point, re.I
@@ -167,9 +173,9 @@ def _meant(point: Concession, made: list[Stance]) -> list[Stance]:
     return [best[1]] if best and best[0] >= _ALIKE else []
 
 
-def _undone(state: State, stance: Stance, point: Concession, turn: str) -> Iterator[Event]:
+def _undone(state: State, position: Position, point: Concession, turn: str) -> Iterator[Event]:
     """An edit that was accepted stays in the text, since only a person changes that."""
-    objection, said = stance
+    objection, said = position
     edits = [edit for edit in state.get(Ledger).edits_for(objection.id) if edit.live]
     why = point.because or "It gave no reason."
     if said.kind == "edit" and (own := [edit for edit in edits if edit.by == said.by]):

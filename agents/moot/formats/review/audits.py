@@ -9,7 +9,7 @@ from moot.core.log import Event
 from moot.core.state import Action, State
 from moot.core.values import Frozen
 from moot.core.words import clipped
-from moot.formats.review.ledger import MOOT, Check, Chore, Ledger, Remark, kept, queued
+from moot.formats.review.ledger import MOOT, Check, Chore, Ledger, Remark, queued, with_ledger
 from moot.formats.review.manuscript import Manuscript, Version, document_of
 from moot.formats.review.objections import ObjectionAnswered, ObjectionRaised, next_objection_id
 from moot.formats.review.passages import around, overlap
@@ -45,7 +45,7 @@ class DependentsFound(Event):
             f"C{n}": Check(f"C{n}", version, lead.span, lead.key, lead.why, self.depth)
             for n, lead in enumerate(self.passages, len(checks) + 1)
         }
-        state = kept(state, checks={**checks, **new})
+        state = with_ledger(state, checks={**checks, **new})
         return queued(state, (Chore(kind="audit", item=key) for key in new))
 
     def action(self, state: State) -> Action:

@@ -14,7 +14,9 @@ from moot.core.spec import SeatRole
 from moot.core.state import Action, Seat, State
 from moot.core.values import Name
 from moot.features.roles import Job
-from moot.formats.review.ledger import ANYONE, Ledger, kept
+from moot.formats.review.ledger import ANYONE, Ledger, with_ledger
+
+Role = Literal["criticise", "propose", "ground"]
 
 CRITIC: Final = "criticise"
 AUTHOR: Final = "propose"
@@ -32,6 +34,11 @@ def role_named(word: object) -> object:
     return titles.get(word.strip().lower(), word) if isinstance(word, str) else word
 
 
+def role_of(seat: Seat) -> Role:
+    """A seat that was added with another role, or with none, criticises."""
+    return seat.role if seat.role in (AUTHOR, VERIFIER) else CRITIC
+
+
 def _provider(seat: Seat) -> str:
     """Each outside agent counts as its own."""
     return seat.model if is_agent(seat.model) else seat.model.partition(":")[0]
@@ -43,7 +50,7 @@ def _speaking(state: State) -> list[Seat]:
 
 def critics(state: State) -> list[Seat]:
     """Those with the role, and one seat from each provider that has no critic."""
-    named = [seat for seat in state.seats.values() if seat.role not in (AUTHOR, VERIFIER)]
+    named = [seat for seat in state.seats.values() if role_of(seat) == CRITIC]
     heard = {_provider(seat) for seat in named} - {MANUAL}
     for seat in sorted(_speaking(state), key=lambda seat: seat.role == AUTHOR):
         if heard and _provider(seat) not in {*heard, MANUAL}:
@@ -75,7 +82,7 @@ def checker_of(state: State, writer: str, role: SeatRole = VERIFIER) -> Seat | N
 
 class RolesGiven(Event):
     type: Literal["roles_given"] = "roles_given"
-    roles: dict[str, Literal["criticise", "propose", "ground"]]
+    roles: dict[str, Role]
 
     def apply(self, state: State, at: datetime) -> State:
         """A new critic takes up the reading where the others have got to."""
@@ -83,7 +90,7 @@ class RolesGiven(Event):
             state = state.with_seat(replace(state.seats[name], role=role))
         unread = state.get(Ledger).unread
         left = {name: unread[name] for name in unread if name == ANYONE or name not in self.roles}
-        return kept(state, unread=left)
+        return with_ledger(state, unread=left)
 
     def action(self, state: State) -> Action:
         made = (f"{name} the {ROLES[role].title.lower()}" for name, role in self.roles.items())
@@ -94,7 +101,7 @@ class RolesGiven(Event):
 class GiveRole(Command):
     type: Literal["give_role"] = "give_role"
     seat: Name
-    role: Annotated[Literal["criticise", "propose", "ground"], BeforeValidator(role_named)]
+    role: Annotated[Role, BeforeValidator(role_named)]
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         seat = state.find_seat(self.seat, "seat")
@@ -108,7 +115,7 @@ class SwapRoles(Command):
 
     def decide(self, state: State, now: datetime) -> list[Event]:
         one, other = state.find_seat(self.seat, "seat"), state.find_seat(self.other, "other")
-        ours, theirs = (s.role if s.role in (AUTHOR, VERIFIER) else CRITIC for s in (one, other))
+        ours, theirs = role_of(one), role_of(other)
         if ours == theirs:
             raise Invalid(f"{one.name} and {other.name} have the same role", ("other",))
         return [RolesGiven(roles={one.name: theirs, other.name: ours})]

@@ -16,7 +16,7 @@ from moot.features.checkpoints import RoundEnded, marked_by_the_format
 from moot.features.conclusion import rewritten
 from moot.features.notes import CHALLENGE, NoteSent, Sent
 from moot.formats.review import agreeing, dossiers, edits, hearing, jobs, rewinding, versions
-from moot.formats.review.ledger import WORK, Chore, Ledger, kept, queued
+from moot.formats.review.ledger import WORK, Chore, Ledger, queued, with_ledger
 from moot.formats.review.room import context, room
 from moot.formats.review.stretches import PassBegun
 
@@ -50,7 +50,7 @@ class Desk(Feature):
             case PassBegun():
                 return dial.lapped(state, state.get(Ledger).passes)
             case RoundsClosed(early=True):  # A follow-up must not set the whole reading off again.
-                return kept(
+                return with_ledger(
                     state, unread={}, passes=max(state.get(Ledger).passes, state.spec.rounds)
                 )
             case NoteSent() if state.closed and not event.earns_turn:
@@ -91,14 +91,14 @@ class Desk(Feature):
 
 
 def _talk(state: State, draft: Draft) -> list[Entry]:
-    tokens, kept_entries = min(context(state, draft.seat) // 12, 4_000), []
+    tokens, recalled = min(context(state, draft.seat) // 12, 4_000), []
     for entry in reversed([entry for entry in draft.history if entry.part.turn]):
         turn = state.turns[entry.part.turn or ""]
         if turn.cue.kind in _TALK and draft.seat.name in (turn.seat, CLERK):
             if (tokens := tokens - entry.tokens) < 0:
                 break
-            kept_entries.append(entry)
-    return kept_entries[:_REMEMBERED]
+            recalled.append(entry)
+    return recalled[:_REMEMBERED]
 
 
 def _continued(state: State, draft: Draft) -> list[Entry]:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from moot.core.documents import Document
-from moot.core.errors import Invalid
 from moot.core.state import State
 from moot.core.words import clipped
 from moot.formats.review.dossiers import DID
@@ -29,9 +28,7 @@ class File(NamedTuple):
 
 def exported(state: State, blob: Callable[[str], bytes], number: int = 0) -> File:
     """A text file keeps each byte that no edit touched. 0 is the latest version."""
-    manuscript = opened(state)
-    if number > manuscript.number:
-        raise Invalid(f"the latest version is {manuscript.number}", ("version",))
+    manuscript = opened(state, number)
     number = number or manuscript.number
     source, document = source_of(state, number), document_of(state, number)
     text, name = manuscript.text_of(number), source.name.rstrip("/").rpartition("/")[2]

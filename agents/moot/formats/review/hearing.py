@@ -13,7 +13,7 @@ from moot.core.words import clipped
 from moot.formats.review import replies
 from moot.formats.review.audits import errors_back
 from moot.formats.review.edits import MAX_ANSWERS, EditChecked, EditProposed, next_edit_id
-from moot.formats.review.ledger import Chore, Job, Ledger, Objection, Remark, kept, queued
+from moot.formats.review.ledger import Chore, Job, Ledger, Objection, Remark, queued, with_ledger
 from moot.formats.review.manuscript import Manuscript
 from moot.formats.review.objections import ObjectionAnswered, ObjectionRaised, next_objection_id
 from moot.formats.review.passages import around, overlap
@@ -48,7 +48,9 @@ class ReplyHeard(Event):
             found = item in self.flagged or checks[item].status == "flagged"
             status: Any = "flagged" if found else "consistent" if passed else "unchecked"
             checks[item] = replace(checks[item], status=status)
-        state = kept(state.with_turn(turn.id), jobs={**ledger.jobs, self.job: job}, checks=checks)
+        state = with_ledger(
+            state.with_turn(turn.id), jobs={**ledger.jobs, self.job: job}, checks=checks
+        )
         attacked = job.plan.kind == "self-audit" and self.status == "done"
         return queued(state, [Chore(kind="attack", item=turn.id)] * attacked, first=True)
 

@@ -11,7 +11,16 @@ from moot.core.values import Name
 from moot.features.notes import listener
 from moot.formats.review import dossiers
 from moot.formats.review.casting import CRITIC, author_for, checker_of
-from moot.formats.review.ledger import ANYONE, Chore, Job, Ledger, Plan, kept, queued, stirred
+from moot.formats.review.ledger import (
+    ANYONE,
+    Chore,
+    Job,
+    Ledger,
+    Plan,
+    queued,
+    stirred,
+    with_ledger,
+)
 from moot.formats.review.manuscript import Manuscript
 from moot.formats.review.passages import without
 from moot.formats.review.room import is_small, room
@@ -50,7 +59,9 @@ def upcoming(state: State) -> Cue | None:
 def started(state: State, turn: Turn) -> State:
     planned, ledger, cause = state.get(Upcoming), state.get(Ledger), turn.cue.cause or 0
     if turn.cue.continues and (job := ledger.jobs.get(cause)):
-        return kept(state, jobs={**ledger.jobs, cause: replace(job, turn=turn.id, status="open")})
+        return with_ledger(
+            state, jobs={**ledger.jobs, cause: replace(job, turn=turn.id, status="open")}
+        )
     if not (plan := planned.plan) or planned.seq != cause:
         return state
     unread = dict(ledger.unread)
@@ -59,11 +70,11 @@ def started(state: State, turn: Turn) -> State:
             unread[name] = without(ledger.unread_by(name), plan.stretch)
     job = Job(plan, turn.id, turn.round, read=(plan.stretch,) if plan.stretch else ())
     queue = tuple(chore for chore in ledger.queue if chore not in plan.chores)
-    state = kept(state, jobs={**ledger.jobs, cause: job}, queue=queue, unread=unread)
+    state = with_ledger(state, jobs={**ledger.jobs, cause: job}, queue=queue, unread=unread)
     return state.put(Upcoming())
 
 
-def is_moot(state: State, chore: Chore) -> bool:
+def is_overtaken(state: State, chore: Chore) -> bool:
     """What it was for has been overtaken."""
     ledger = state.get(Ledger)
     match chore.kind:
@@ -96,7 +107,9 @@ def seat_for(state: State, chore: Chore) -> Seat | None:
 def next_batch(state: State) -> Plan | None:
     """The first chore whose seat is free, and those like it that fit in the same request."""
     ledger, busy = state.get(Ledger), {turn.seat for turn in state.under_way}
-    seats = ((chore, seat_for(state, chore)) for chore in ledger.queue if not is_moot(state, chore))
+    seats = (
+        (chore, seat_for(state, chore)) for chore in ledger.queue if not is_overtaken(state, chore)
+    )
     first, seat = next(((c, s) for c, s in seats if s and s.name not in busy), (None, None))
     if not (first and seat):
         return None

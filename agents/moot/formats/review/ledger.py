@@ -14,11 +14,11 @@ from moot.manuscripts.changes import Span
 MODERATOR, MOOT = "the moderator", "Moot"  # in place of a seat's name
 ANYONE = ""
 
-Status = Literal["open", "fixed", "rebutted", "overruled", "retracted"]
-STATUSES: tuple[Status, ...] = ("open", "fixed", "rebutted", "overruled")
+StandingStatus = Literal["open", "fixed", "rebutted", "overruled"]
+Status = Literal[StandingStatus, "retracted"]
+STATUSES: tuple[Status, ...] = get_args(StandingStatus)
 Origin = Literal["critique", "audit", "moderator", "relapse"]
-Verdict = Literal["real", "cosmetic", "harmful"]
-Stance = Literal["edit", "rebuttal", "conceded", "maintained", Verdict]
+Stance = Literal["edit", "rebuttal", "conceded", "maintained", "real", "cosmetic", "harmful"]
 Work = Literal[
     "critique",
     "defence",
@@ -178,21 +178,22 @@ class Ledger:
         return self.unread.get(seat, self.unread.get(ANYONE, ()))
 
 
-def kept(state: State, **changes: Any) -> State:
+def with_ledger(state: State, **changes: Any) -> State:
     return state.put(replace(state.get(Ledger), changed=state.seq, **changes))
 
 
 def stirred(state: State) -> State:
-    return kept(state, stirred=state.seq)
+    """Any conclusion is now out of date."""
+    return with_ledger(state, stirred=state.seq)
 
 
 def with_objection(state: State, objection: Objection, **changes: Any) -> State:
     objections = {**state.get(Ledger).objections, objection.id: replace(objection, **changes)}
-    return kept(state, objections=objections)
+    return with_ledger(state, objections=objections)
 
 
 def with_edit(state: State, edit: Edit, **changes: Any) -> State:
-    return kept(state, edits={**state.get(Ledger).edits, edit.id: replace(edit, **changes)})
+    return with_ledger(state, edits={**state.get(Ledger).edits, edit.id: replace(edit, **changes)})
 
 
 def remarked(state: State, objection_id: str, remark: Remark, status: Status | None) -> State:
@@ -209,7 +210,7 @@ def queued(state: State, chores: Iterable[Chore], *, first: bool = False) -> Sta
     rest = tuple(c for c in waiting if (c.item not in items if c.item else c not in new))
     for name in filter(None, (chore.seat for chore in new)):
         state.seat(name)
-    return kept(state, queue=(*new, *rest) if first else (*rest, *new))
+    return with_ledger(state, queue=(*new, *rest) if first else (*rest, *new))
 
 
 def in_hand(ledger: Ledger) -> set[str]:

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from moot.core.documents import Document
-from moot.core.errors import Conflict
+from moot.core.errors import Conflict, Invalid
 from moot.core.state import State
+from moot.core.values import NUMERIC
 from moot.features.evidence.sources import Source, sources
 from moot.manuscripts.changes import Change, Span, applied, landings
+
+VersionNumber = Annotated[int, Field(ge=1), NUMERIC]
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,12 @@ def undoing(text: str, changes: Sequence[Change]) -> tuple[Change, ...]:
     return tuple(Change(*landed, text[old.start : old.end]) for landed, old in places)
 
 
-def opened(state: State) -> Manuscript:
-    """For a command that needs the text."""
+def opened(state: State, version: int = 0) -> Manuscript:
+    """For a command that needs the text, or that names a version of it."""
     if not (manuscript := state.get(Manuscript)).versions:
         raise Conflict("The document has not been read yet.")
+    if version > manuscript.number:
+        raise Invalid(f"the latest version is {manuscript.number}", ("version",))
     return manuscript
 
 

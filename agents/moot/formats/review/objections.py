@@ -19,14 +19,15 @@ from moot.formats.review.ledger import (
     Objection,
     Origin,
     Remark,
+    StandingStatus,
     Status,
-    kept,
     queued,
     remarked,
     stirred,
+    with_ledger,
     with_objection,
 )
-from moot.formats.review.manuscript import Manuscript, opened
+from moot.formats.review.manuscript import Manuscript, VersionNumber, opened
 from moot.formats.review.passages import trimmed
 from moot.manuscripts.changes import Moves, Span
 from moot.manuscripts.quotes import find_quote
@@ -101,14 +102,14 @@ class ObjectionAnswered(Event):
 class ObjectionSettled(Event):
     type: Literal["objection_settled"] = "objection_settled"
     objection: str
-    status: Literal["open", "fixed", "rebutted", "overruled"]
+    status: StandingStatus
     reason: str = ""
 
     def apply(self, state: State, at: datetime) -> State:
         remark = Remark(by=MODERATOR, kind=self.status, text=self.reason)
         state = remarked(state, self.objection, remark, self.status)
         queue = tuple(chore for chore in state.get(Ledger).queue if chore.item != self.objection)
-        return stirred(kept(state, queue=queue))
+        return stirred(with_ledger(state, queue=queue))
 
     def action(self, state: State) -> Action:
         verbs = {"open": "reopened {}", "overruled": "overruled {}"}
@@ -139,10 +140,10 @@ class Pointing(Command):
     quote: Text | None = None
     start: Offset | None = None
     end: Offset | None = None
-    version: Annotated[int, Field(ge=1), NUMERIC] | None = None
+    version: VersionNumber | None = None
 
     def passage(self, state: State) -> Span | None:
-        manuscript = opened(state)
+        manuscript = opened(state, self.version or 0)
         if self.quote:
             return self._quoted(manuscript, self.quote)
         if self.start is None and self.end is None:
@@ -150,8 +151,6 @@ class Pointing(Command):
         if self.start is None or self.end is None or self.end < self.start:
             raise Invalid("give both start and end, in that order", ("end",))
         span = Span(self.start, self.end)
-        if (self.version or 0) > manuscript.number:
-            raise Invalid(f"the latest version is {manuscript.number}", ("version",))
         for version in manuscript.versions[self.version or manuscript.number :]:
             if (moves := Moves(version.changes)).alter(span):
                 raise Conflict(
@@ -198,7 +197,7 @@ class Object(Pointing):
 class SettleObjection(Command):
     type: Literal["settle_objection"] = "settle_objection"
     objection: Name
-    status: Annotated[Literal["open", "fixed", "rebutted", "overruled"], ANY_CASE] = "overruled"
+    status: Annotated[StandingStatus, ANY_CASE] = "overruled"
     reason: Text | Literal[""] | None = None
     when_finished = True
 

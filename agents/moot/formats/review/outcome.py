@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from moot.blocks.sections import read_conclusion
-from moot.blocks.verdict import HEADINGS, concluded, faults_in
+from moot.blocks.verdict import HEADINGS, concluded, proposal
 from moot.core.engine import MAX_EVENTS
 from moot.core.feature import Move
 from moot.core.retrospect import Claim, Mark, Verb
@@ -14,7 +14,7 @@ from moot.core.turns import whole_text
 from moot.core.visibility import with_names
 from moot.core.words import clipped, counted
 from moot.features.conclusion import CONCLUSION, reopened_with
-from moot.features.decisions import DecisionOpened, Docket, next_decision_id
+from moot.features.decisions import DecisionOpened, Docket
 from moot.features.provenance import QUOTED, approvals
 from moot.formats.review import coverage, dossiers
 from moot.formats.review.ledger import STATUSES, Ledger, Objection
@@ -108,19 +108,11 @@ def _asking(state: State) -> Cue:
 
 
 def _proposing(state: State, turn: Turn) -> DecisionOpened:
-    proposal = read_conclusion(with_names(state, whole_text(state, turn)))
+    texts = read_conclusion(with_names(state, whole_text(state, turn)))
     share = coverage.share_read(state)
-    if proposal["answer"] and share < _MOST_OF_IT:  # Lists show the answer without its caveats.
-        proposal["answer"] = f"Only {share:.0%} was read. {proposal['answer']}"
-    return DecisionOpened(
-        decision=next_decision_id(state),
-        subject=CONCLUSION,
-        title="Approve the conclusion",
-        source=turn.id,
-        proposal=proposal,
-        headings=HEADINGS,
-        caveats=(*caveats(state), *faults_in(state, turn)),
-    )
+    if texts["answer"] and share < _MOST_OF_IT:  # Lists show the answer without its caveats.
+        texts["answer"] = f"Only {share:.0%} was read. {texts['answer']}"
+    return proposal(state, texts, source=turn, caveats=caveats(state))
 
 
 def by_status(state: State) -> dict[str, list[Objection]]:

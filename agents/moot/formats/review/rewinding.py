@@ -7,8 +7,8 @@ from moot.core.session import RolledBack
 from moot.core.state import State, Turn
 from moot.features.consultations import without_redo
 from moot.features.decisions import Docket
-from moot.formats.review.jobs import Upcoming, is_moot
-from moot.formats.review.ledger import WORK, Edit, Ledger, Objection, kept, queued
+from moot.formats.review.jobs import Upcoming, is_overtaken
+from moot.formats.review.ledger import WORK, Edit, Ledger, Objection, queued, with_ledger
 from moot.formats.review.manuscript import Manuscript
 from moot.formats.review.stretches import read_first
 
@@ -73,7 +73,7 @@ def redone(state: State, turn: Turn) -> State:
         return old if thread == old.thread else replace(old, thread=thread, status="open")
 
     waiting = {item for item in job.plan.items if item in ledger.checks}
-    state = kept(
+    state = with_ledger(
         without_redo(state, turn),
         jobs={key: each for key, each in ledger.jobs.items() if key != cause},
         objections={key: objection(each) for key, each in ledger.objections.items()},
@@ -85,4 +85,4 @@ def redone(state: State, turn: Turn) -> State:
     )
     if job.plan.stretch:
         return read_first(state, (job.plan.seat,), (job.plan.stretch,))
-    return queued(state, (c for c in job.plan.chores if not is_moot(state, c)), first=True)
+    return queued(state, (c for c in job.plan.chores if not is_overtaken(state, c)), first=True)

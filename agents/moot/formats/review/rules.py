@@ -72,7 +72,7 @@ def _full(state: State) -> Move | None:
     return awaited(state) or RoundsClosed(early=True)
 
 
-def _readings(state: State) -> list[Job]:
+def _critiques(state: State) -> list[Job]:
     every = state.get(Ledger).jobs.values()
     return [job for job in every if job.plan.stretch and job.round == state.round]
 
@@ -85,7 +85,7 @@ def _stretch(state: State) -> Move | None:
     if state.round < _LAST_ROUND:
         if state.round in state.get(Saved).rounds:
             return None
-        taken |= {job.plan.seat for job in _readings(state)}
+        taken |= {job.plan.seat for job in _critiques(state)}
     for seat in casting.critics(state):
         if seat.name not in taken and (plan := stretches.next_stretch(state, seat)):
             return (not taken and _forecast(state, 0)) or jobs.TurnPlanned(plan=plan)
@@ -102,7 +102,7 @@ def _answers(state: State) -> Move | None:
 
 
 def _failure(state: State) -> Hold | None:
-    turns = (state.turns[job.turn] for job in _readings(state))
+    turns = (state.turns[job.turn] for job in _critiques(state))
     if {turn.status for turn in turns if turn.started > state.closed_at} == {"failed"}:
         return Hold("failed", "turns", f"No critic could answer in round {state.round}.")
     every = state.get(Ledger).jobs.values()

@@ -10,9 +10,10 @@ from moot.core.log import Command, Event
 from moot.core.models import IMAGE_TOKENS, estimate_tokens
 from moot.core.state import Action, Seat, State
 from moot.core.values import NUMERIC, Name
+from moot.core.words import listed
 from moot.formats.review.casting import critics
 from moot.formats.review.coverage import bounds, cells, outline
-from moot.formats.review.ledger import ANYONE, Ledger, Picture, Plan, kept, stirred
+from moot.formats.review.ledger import ANYONE, Ledger, Picture, Plan, stirred, with_ledger
 from moot.formats.review.manuscript import Manuscript, opened
 from moot.formats.review.passages import merged, paragraphs_in, without
 from moot.formats.review.room import is_small, room
@@ -80,7 +81,9 @@ class PassBegun(Event):
     unread: dict[str, tuple[Span, ...]]
 
     def apply(self, state: State, at: datetime) -> State:
-        return kept(state, passes=state.get(Ledger).passes + 1, unread=self.unread, rewritten=())
+        return with_ledger(
+            state, passes=state.get(Ledger).passes + 1, unread=self.unread, rewritten=()
+        )
 
     def action(self, state: State) -> Action | None:
         number = state.get(Ledger).passes
@@ -121,7 +124,7 @@ class ReadingAsked(Event):
         return stirred(read_first(state, self.seats, self.spans))
 
     def action(self, state: State) -> Action:
-        return Action(f"asked {' and '.join(self.seats)} to read {self.what} next", rewinds=True)
+        return Action(f"asked {listed(self.seats)} to read {self.what} next", rewinds=True)
 
 
 def read_first(state: State, seats: tuple[str, ...], spans: tuple[Span, ...]) -> State:
@@ -129,7 +132,9 @@ def read_first(state: State, seats: tuple[str, ...], spans: tuple[Span, ...]) ->
     unread = {seat: ledger.unread_by(seat) for seat in seats}
     for span in spans:
         unread = {seat: without(rest, span) for seat, rest in unread.items()}
-    return kept(state, unread={**ledger.unread, **{s: (*spans, *r) for s, r in unread.items()}})
+    return with_ledger(
+        state, unread={**ledger.unread, **{s: (*spans, *r) for s, r in unread.items()}}
+    )
 
 
 class ReadNext(Command):

@@ -12,17 +12,23 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.log import Command, Event
 from moot.core.replies import storable
 from moot.core.state import Action, State
-from moot.core.values import NUMERIC, Name
+from moot.core.values import Name
 from moot.features.approvers import refuse_unless_enough
 from moot.features.evidence.sources import MAX_WHOLE_CHARACTERS, shelved, sources
 from moot.formats.review import audits
 from moot.formats.review.anchors import carried, found_again
-from moot.formats.review.ledger import MODERATOR, MOOT, Ledger, Picture, Remark, kept, stirred
-from moot.formats.review.manuscript import Manuscript, Version, opened, undoing
+from moot.formats.review.ledger import (
+    MODERATOR,
+    MOOT,
+    Ledger,
+    Picture,
+    Remark,
+    stirred,
+    with_ledger,
+)
+from moot.formats.review.manuscript import Manuscript, Version, VersionNumber, opened, undoing
 from moot.formats.review.objections import ObjectionAnswered, Pointing, find_objection
 from moot.manuscripts.changes import Change, Span, applied, changes_between
-
-VersionNumber = Annotated[int, Field(ge=1), NUMERIC]
 
 
 class VersionMade(Event):
@@ -45,13 +51,13 @@ class VersionMade(Event):
         facts = self.model_dump(include={"summary", "by", "corrects", "objection"})
         version = Version(old.number + 1, source, self.changes, undo, state.seq, at, **facts)
         ledger = carried(state.get(Ledger), self.changes, state.seq)
-        found = {key: replace(ledger.objections[key], span=at) for key, at in self.found.items()}
+        found = {key: replace(ledger.objections[key], span=to) for key, to in self.found.items()}
         state = state.put(Manuscript(text, (*old.versions, version), old.taken | {source}))
-        state = kept(state.put(ledger), objections={**ledger.objections, **found})
+        state = with_ledger(state.put(ledger), objections={**ledger.objections, **found})
         if self.source:
             places = ((min(each.at, len(text)), each) for each in document.figures)
-            pictures = (Picture(Span(at, at), each.caption, each.image) for at, each in places)
-            state = kept(state, pictures=tuple(pictures))
+            pictures = (Picture(Span(n, n), each.caption, each.image) for n, each in places)
+            state = with_ledger(state, pictures=tuple(pictures))
         return stirred(state)
 
     def action(self, state: State) -> Action | None:
@@ -123,9 +129,7 @@ class RestoreVersion(Command):
 
     def decide_as(self, actor: str, state: State, now: datetime) -> list[Event]:
         refuse_unless_enough(state, actor, "restore a version")
-        manuscript, ledger = opened(state), state.get(Ledger)
-        if self.version > manuscript.number:
-            raise Invalid(f"the latest version is {manuscript.number}", ("version",))
+        manuscript, ledger = opened(state, self.version), state.get(Ledger)
         if (text := manuscript.text_of(self.version)) == manuscript.text:
             raise Conflict(f"The document is the same as version {self.version} already.")
         changes, source = changes_between(manuscript.text, text), None

@@ -13,7 +13,7 @@ from moot.formats.review.ledger import WORK, Edit, Job, Ledger, Objection, Pictu
 from moot.formats.review.manuscript import Manuscript, document_of, source_of
 
 _OWN = "formats/review/{}.html"
-_DIALOGS = ("object", "rewrite", "change", "decline", "settle", "send", "revise", "duty")
+_DIALOGS = ("object", "rewrite", "change-edit", "reject-edit", "settle", "send", "revise", "role")
 _PLACES = ("head", "stage", "panel", "notice", "export", "progress", "unsettled", "rewound")
 TEMPLATES = {
     **{place: _OWN.format(place) for place in (*_PLACES, "seat", "seat_action")},
