@@ -14,7 +14,8 @@ let arriving = false;
 function followAddress() {
   const id = location.hash.slice(1);
   const pending = id && stage.querySelector(`[data-row="${CSS.escape(id)}"]`);
-  if (id !== "review" && (routes.test(id) || pending)) [place, arriving] = [id, true];
+  if (id === "review") scrollTo(0, 0); // The talk may have been scrolled far down.
+  else if (routes.test(id) || pending) [place, arriving] = [id, true];
   refresh();
 }
 

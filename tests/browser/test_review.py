@@ -1,5 +1,7 @@
 """A manuscript of 140 pages, reviewed over several days."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -45,6 +47,7 @@ def test_a_long_manuscript_over_several_days(page, provider):
     fill_in(page, "Send", note="Is this fair?")
     receipt = page.locator(".action", has_text="Is this fair?").locator(".receipt")
     expect(receipt).to_have_text("Queued")
+    expect(receipt).to_be_in_viewport()
     press(page, "#controls", "Resume")
     routed = provider.call("Ben")
     expect(receipt).to_have_text("Delivered to Ben")
@@ -77,7 +80,9 @@ def test_a_long_manuscript_over_several_days(page, provider):
     expect(page.locator(".tally")).to_contain_text("6 open")
 
     # Edits are diffs. The cosmetic one goes, and all that depends on the other is checked.
-    go(page, "Review", "Edits")
+    go(page, "Review")
+    expect(page.locator("#panes")).to_be_in_viewport()
+    go(page, "Edits")
     expect(card(page, "E1").locator("ins")).to_have_text("1,480")
     expect(button(page, "Reject selected")).to_be_disabled()
     press(page, "#batch", "Cosmetic")
@@ -95,7 +100,9 @@ def test_a_long_manuscript_over_several_days(page, provider):
 
     # A dead end. Yesterday's text comes back, and the lesson stays.
     provider.script = None
+    expect(page.locator("#checkpoints time").first).to_have_text(re.compile("ago|now"))
     page.locator("#rollback-1").click()
+    expect(page.locator("#dialog").get_by_role("link", name="download version 2")).to_be_visible()
     fill_in(page, "Roll back", lesson="The reserve was right as it stood.")
     expect(page.locator("#review-panel")).to_contain_text("version 1")
     go(page, "Objections")
@@ -107,7 +114,7 @@ def test_a_long_manuscript_over_several_days(page, provider):
 
     # The next morning.
     page.goto(page.url.partition("#")[0])
-    for words in ("water.tex, version 1", "2 open, 4 rebutted", "Accept or reject edit E1 (real)"):
+    for words in ("water.tex, version 1", "2 open, 4 rebutted", "Accept or reject edit E1"):
         expect(page.locator("#catch-up")).to_contain_text(words)
     page.locator("#catch-up").get_by_role("link", name="edit E2").click()
     expect(page.locator("#pane .pointed")).to_contain_text("about")

@@ -32,13 +32,19 @@ class Checkpoint(NamedTuple):
     round: int
     name: str
     can_roll_back: bool
-    detail: str = ""
+    detail: str
+    at: datetime | None  # of its last turn
+
+
+class End(NamedTuple):
+    seq: int
+    detail: str
 
 
 @dataclass(frozen=True)
 class Marks:
     names: Mapping[int, str] = field(default_factory=dict)
-    ends: Mapping[int, tuple[int, str]] | None = None  # each with a detail, if the format says
+    ends: Mapping[int, End] | None = None  # only where the format marks them
 
 
 def marked_by_the_format(state: State) -> State:
@@ -49,8 +55,8 @@ def marked_by_the_format(state: State) -> State:
 def round_ended(state: State, changed: int, detail: str) -> Event | None:
     """Until it is named, the checkpoint moves on to take in what was done between the rounds."""
     marks = state.get(Marks)
-    end, _ = (marks.ends or {}).get(state.round, (0, ""))
-    due = not end or (changed >= end and not marks.names.get(state.round))
+    end = (marks.ends or {}).get(state.round)
+    due = not end or (changed >= end.seq and not marks.names.get(state.round))
     return RoundEnded(round=state.round, detail=detail) if due else None
 
 
@@ -67,7 +73,7 @@ def end_of(state: State, round_: int) -> int:
         )
         raise Conflict(f"Round {round_} is not over. {latest}")
     if marked := state.get(Marks).ends:
-        return marked[round_][0]
+        return marked[round_].seq
     upto = state.round_starts[round_] if round_ < state.round else state.seq + 1
     own = (t for t in state.turns.values() if t.round == round_ and t.seat != CLERK)
     ends = (t.ended for t in own if t.started < upto and t.ended < upto and state.stands(t.started))
@@ -81,7 +87,7 @@ def _has_sequel(state: State, round_: int) -> bool:
         return False
     done = [action.seq for action in state.actions if action.rewinds]
     done += [turn.started for turn in state.turns.values()]
-    return any(seq >= ends[round_][0] and state.stands(seq) for seq in done)
+    return any(seq >= ends[round_].seq and state.stands(seq) for seq in done)
 
 
 def _retractable(state: State, round_: int) -> int:
@@ -100,7 +106,7 @@ class RoundEnded(Event):
         if self.round != state.round:
             raise ValueError("the round is out of order")
         marks = state.get(Marks)
-        ends = {**(marks.ends or {}), self.round: (state.seq + 1, self.detail)}
+        ends = {**(marks.ends or {}), self.round: End(state.seq + 1, self.detail)}
         return state.put(replace(marks, ends=ends))
 
 
@@ -178,9 +184,13 @@ class DraftLesson(Command):
 
 def checkpoints(state: State) -> list[Checkpoint]:
     marks = state.get(Marks)
-    details = {n: detail for n, (_, detail) in (marks.ends or {}).items()}
+    details = {n: end.detail for n, end in (marks.ends or {}).items()}
+    spoken = (t for t in state.turns.values() if t.seat != CLERK and state.stands(t.started))
+    times = {turn.round: turn.started_at for turn in spoken}
     return [
-        Checkpoint(n, marks.names.get(n, ""), _has_sequel(state, n), details.get(n, ""))
+        Checkpoint(
+            n, marks.names.get(n, ""), _has_sequel(state, n), details.get(n, ""), times.get(n)
+        )
         for n in range(1, _rounds_over(state) + 1)
     ]
 

@@ -115,7 +115,8 @@ class Challenge(Command):
     seat: Name
 
     def decide(self, state: State, now: datetime) -> list[Event]:
-        return [NoteSent(kind="challenge", to=listener(state, self.seat, "seat").name)]
+        note = NoteSent(kind="challenge", to=listener(state, self.seat, "seat").name)
+        return [] if note in dict(_queued(state)).values() else [note]
 
 
 def glossed(state: State, text: str, also: str = "") -> str:
@@ -160,6 +161,13 @@ def _answers(state: State) -> dict[int | None, Turn]:
     return {t.cue.cause: t for t in turns if t.cue.cause and not t.cue.continues}
 
 
+def _queued(state: State) -> list[tuple[int, NoteSent]]:
+    """The notes that earn a turn, and have not had it."""
+    earning = [(s, n) for s, n in state.get(Sent).notes if n.earns_turn and s > state.closed_at]
+    answers = _answers(state) if earning else {}
+    return [(seq, note) for seq, note in earning if seq not in answers]
+
+
 class Notes(Feature):
     events = (NoteSent,)
     commands = (Say, Route, Challenge)
@@ -177,17 +185,17 @@ class Notes(Feature):
 
     def plan(self, state: State) -> Move | None:
         """A routed turn or a challenge is answered as soon as the floor is free."""
-        waiting = [(s, n) for s, n in state.get(Sent).notes if n.earns_turn and s > state.closed_at]
+        waiting = _queued(state)
         if not waiting or any(turn.status == "streaming" for turn in state.under_way):
             return None
-        answers, busy = _answers(state), {turn.seat for turn in state.under_way}
+        busy = {turn.seat for turn in state.under_way}
         spoken = {turn.seat for turn in state.calls}
         first = next(iter(state.turns.values()), None)
         opening = state.round == 1 and not state.closed_at and (not first or first.cue.sealed)
         for seq, note in waiting:
             seat = state.seats[note.to or ""]
             first_answer_due = opening and seat.name not in spoken
-            if not (seq in answers or seat.name in busy or seat.muted or first_answer_due):
+            if not (seat.name in busy or seat.muted or first_answer_due):
                 task = f"{_wording(state, note, in_full=True)}\n\nAnswer the moderator directly."
                 kind = "reply" if note.kind == "route" else CHALLENGE
                 return Cue(seat=seat.name, round=state.round, kind=kind, task=task, cause=seq)

@@ -12,7 +12,8 @@ LONGEST_PARAGRAPH = 1_500
 _LONGEST_SENTENCE = 600
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _FULL_STOP = re.compile(
-    r"[.!?](?<!\b[A-Za-z]\.)(?<!\b(?:Eq|Dr|Mr|Ms|vs|al|cf|No)\.)(?<!\b(?:Fig|Sec|Thm|Eqs)\.)"
+    r"(?m)^#{1,6} .*"  # A heading is one piece, even if it starts with "2."
+    r"|[.!?](?<!\b[A-Za-z]\.)(?<!\b(?:Eq|Dr|Mr|Ms|vs|al|cf|No)\.)(?<!\b(?:Fig|Sec|Thm|Eqs)\.)"
     r"[\"”')*]{0,3}\s(?!\s{0,9}[a-z])|[。！？]|\n[ \t]*\n|\n(?=[-*|#] |\\item)"
 )
 

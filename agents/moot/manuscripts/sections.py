@@ -46,13 +46,18 @@ class Head(NamedTuple):
     level: int
     title: str  # as it is written, with any markup
 
+    @property
+    def readable(self) -> str:
+        bare = re.sub(r"\{#[^}]*\}|\\label\{[^}]*\}|\\[a-z]+(?=\{)|[{}]", "", self.title[:500])
+        return clipped(plain(bare), _LONGEST_TITLE) or "Untitled"
+
 
 def sections(text: str, kind: Kind, most: int) -> list[Section]:
     """They cover the text, and none is longer than `most`."""
     if most < 1:
         raise ValueError("a section must have room for a character")
     heads = headings(text, kind)
-    titles = ["Opening" if heads else "The text", *(_readable(head.title) for head in heads)]
+    titles = ["Opening" if heads else "The text", *(head.readable for head in heads)]
     starts = [0, *(head.line.start for head in heads)]
     tiny = min(_TINY, most // 4)
     merged: list[Section] = []
@@ -125,8 +130,3 @@ def _numbered_headings(text: str) -> Iterator[Head]:
         a_sentence = match[0].endswith(".") and (level > 1 or len(match[0].split()) > _TERSE)
         if (apart or before.endswith((".\n", "。\n"))) and not (in_a_list or a_sentence):
             yield Head(Span(start, end), level, _RUN_IN.sub("", match[0].strip()))
-
-
-def _readable(title: str) -> str:
-    bare = re.sub(r"\{#[^}]*\}|\\label\{[^}]*\}|\\[a-z]+(?=\{)|[{}]", "", title[:500])
-    return clipped(plain(bare), _LONGEST_TITLE) or "Untitled"

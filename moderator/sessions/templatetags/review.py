@@ -1,16 +1,15 @@
 """What a review's templates need beyond its view."""
 
 from functools import lru_cache
-from typing import Any
 
 from django.http import Http404
 from django.template import Context, Library
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from moot.core.state import State
+from moot.core.state import Seat, State
 from moot.core.values import parse
-from moot.formats.review import casting, coverage, panes
+from moot.formats.review import casting, coverage, diffs
 from moot.formats.review.dossiers import DID
 from moot.formats.review.ledger import Edit, Ledger, Objection, Remark
 from moot.formats.review.manuscript import Manuscript
@@ -25,19 +24,25 @@ _TAGS = {"same": "span", "removed": "del", "added": "ins"}
 
 @register.filter
 @lru_cache(maxsize=256)
-def diff(hunk: panes.Hunk) -> SafeString:
+def diff(hunk: diffs.Hunk) -> SafeString:
     pieces = ((_TAGS[kind], text) for kind, text in word_diff(*hunk))
     return format_html_join("", "<{0}>{1}</{0}>", pieces)
 
 
 @register.filter
-def in_context(edit: Edit, state: State) -> panes.Hunk:
-    return panes.in_context(state, edit)
+def in_context(edit: Edit, state: State) -> diffs.Hunk:
+    return diffs.in_context(state, edit)
 
 
 @register.filter
 def section_of(span: Span, state: State) -> str:
     return coverage.title_at(state, span.start)
+
+
+@register.filter
+def extent(span: Span, state: State) -> str:
+    ends = (coverage.title_at(state, at) for at in (span.start, span.end - 1))
+    return " to ".join(f"“{title}”" for title in dict.fromkeys(ends))
 
 
 @register.filter
@@ -51,8 +56,8 @@ def did(remark: Remark) -> str:
 
 
 @register.filter
-def role_title(role: Any) -> str:
-    return casting.ROLES.get(role, casting.ROLES[casting.CRITIC]).title
+def role_title(seat: Seat) -> str:
+    return casting.ROLES[casting.role_of(seat)].title
 
 
 @register.filter

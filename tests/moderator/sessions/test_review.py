@@ -77,6 +77,16 @@ def test_only_members_see_a_review_and_its_text_stays_text(reviewed, owner, outs
     assert owner.get(f"/api/sessions/{session.pk}/document?version=5").status_code == 422
 
 
+def test_a_reply_that_ignores_the_form_is_shown_with_what_to_do(start, keyed, owner):
+    session = start(format="review", document={"name": "bridge.md", "text": TEXT}, rounds=1)
+    replies = iter([critique("two towers", "Nobody lives"), "Both are wrong.", "Answer: No."])
+    keyed.answer_all(lambda call: call.finish(next(replies)))
+    run_jobs()
+    page = owner.get(session.get_absolute_url()).text
+    assert page.count("Its reply did not keep to the form.") == 2
+    assert "Nothing in it could be used. Redo it, or give Ben a stronger model." in page
+
+
 def test_a_review_is_exported_imported_searched_and_replayed(reviewed, owner):
     session = reviewed()
     session.refresh_from_db()

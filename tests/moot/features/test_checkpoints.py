@@ -2,6 +2,7 @@ import pytest
 
 from moot.core.errors import Conflict, Invalid
 from moot.core.models import FREE, Profile
+from moot.features.checkpoints import checkpoints
 from tests.support.debates import Debate
 from tests.support.table import Table
 
@@ -35,6 +36,11 @@ def test_the_retracted_turns_stay_readable_and_leave_every_later_request():
     for turn in turns:
         assert "Ada: stay on the ground.\n(Ada is Speaker A.)" in table.sent(turn)
         assert "Riders want it." in table.sent(turn)
+
+
+def test_a_checkpoint_says_when_its_round_was_held():
+    state = rolled_back().state
+    assert [each.at for each in checkpoints(state)] == [state.turns["t2"].started_at]
 
 
 def test_spending_seats_and_the_dial_do_not_rewind():

@@ -61,6 +61,12 @@ def test_a_challenge_earns_the_seat_an_extra_turn():
     assert "I withdraw that." in table.prompt("Ben")
 
 
+def test_a_challenge_that_is_sent_twice_is_put_once():
+    table = Table().play_to(2)
+    table.do("challenge", seat="Ben")
+    assert table.do("challenge", seat="Ben") == []
+
+
 def test_a_challenge_that_a_conclusion_overtakes_is_shown_as_not_delivered():
     table = Table().play_to(2)
     table.do("challenge", seat="Ben")

@@ -13,7 +13,7 @@ import pytest
 from moot import archive
 from moot.catalog import ENGINE
 from moot.core.state import Hold
-from moot.formats.polynthesis.depth import findings
+from moot.formats.polynthesis.depth import depth_turns
 from moot.formats.polynthesis.links import picked
 from moot.reel import Reel
 from tests.support.environment import ROOT
@@ -35,7 +35,7 @@ def test_an_old_session_is_asked_for_nothing_new_wherever_it_was_left(name, kind
 def test_an_old_session_shows_the_same_depth_however_its_fields_are_now_read():
     state = ENGINE.fold(records("polynthesis-untidy"))
     links = [replace(link, field="Read otherwise") for link in picked(state)]
-    assert [(each.probes, each.lines) for link in links for each in findings(state, link)] == [
+    assert [(each.probes, each.lines) for link in links for each in depth_turns(state, link)] == [
         (False, {"Mechanism": "Pioneers alter the soil.", "Prediction": "Mornings set the day."}),
         (True, {}),
         (False, {"Mechanism": "Queues grow.", "Evidence": "routers, roads"}),

@@ -18,7 +18,7 @@ from moot.features.conclusion import standing_conclusion
 from moot.features.decisions import Decision
 from moot.formats.metamind.asking import as_data
 from moot.formats.metamind.hypotheses import PickHypothesis, checking, guessing, ranking
-from moot.formats.metamind.replies import attempts, best, replying
+from moot.formats.metamind.replies import best, draft_replies, replying
 from moot.formats.metamind.result import proposing
 from moot.formats.metamind.spec import CorrespondenceSet, MetamindSpec, Settings
 
@@ -60,7 +60,7 @@ class Metamind(Format):
         if not (decision := _current(state)):
             return None
         selected = ranking(state).selected
-        reply = None if "answer" in decision.edits else best(attempts(state))
+        reply = None if "answer" in decision.edits else best(draft_replies(state))
         return {
             "hypothesis": selected.id if selected else None,
             "score": reply.score if reply else None,
@@ -74,16 +74,16 @@ class Metamind(Format):
             "hypotheses": [asdict(each) for each in found.hypotheses.values()],
             "unreadable": found.unread,
             "selected": found.selected.id if found.selected else None,
-            "drafts": [{key: getattr(a, key) for key in _OF_A_DRAFT} for a in attempts(state)],
+            "drafts": [{key: getattr(a, key) for key in _OF_A_DRAFT} for a in draft_replies(state)],
         }
         return {"metamind": fields}
 
     def view(self, state: State) -> dict[str, Any]:
-        made = attempts(state)
+        made = draft_replies(state)
         mind = {
             "settings": state.get(Settings),
             "ranking": ranking(state),
-            "attempts": made,
+            "drafts": made,
             "best": best(made),
             "decision": _current(state),
         }
@@ -98,7 +98,7 @@ class Metamind(Format):
                 f"{'; **selected**' * (each == found.selected)})"
                 for each in found.ranked
             ],
-            "Tests": [f"- Draft {a.number}: {_scored(a.score)}" for a in attempts(state)],
+            "Tests": [f"- Draft {a.number}: {_scored(a.score)}" for a in draft_replies(state)],
         }
         return "\n\n".join("\n".join([f"## {k}\n", *v]) for k, v in sections.items() if v)
 

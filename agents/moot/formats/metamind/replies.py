@@ -39,10 +39,10 @@ _MARKS = Form(
 
 
 @dataclass(frozen=True)
-class Attempt:
+class DraftReply:
     number: int
     text: str
-    draft: Said
+    said: Said
     test: Said | None = None
     reaction: str | None = None
     fix: str | None = None
@@ -52,45 +52,45 @@ class Attempt:
     reached: bool = False
 
 
-def attempts(state: State) -> list[Attempt]:
+def draft_replies(state: State) -> list[DraftReply]:
     """Those for the hypothesis that is selected, since the moderator last spoke."""
-    found, made = ranking(state), list[Attempt]()
+    found, made = ranking(state), list[DraftReply]()
     while _another_due(state, made):
         number = len(made) + 1
         if not (drafts := said_on(state, f"Draft {number}", _footing(state, found, made))):
             break
-        made.append(_tested(state, Attempt(number, _reply_in(drafts[0]), drafts[0])))
+        made.append(_tested(state, DraftReply(number, _reply_in(drafts[0]), drafts[0])))
     return made
 
 
-def best(made: list[Attempt]) -> Attempt | None:
+def best(made: list[DraftReply]) -> DraftReply | None:
     """A later draft is not always a better one."""
     return max(made, key=lambda a: (a.score is not None, a.score or 0, a.number), default=None)
 
 
 def replying(state: State) -> Move | None:
-    made, found = attempts(state), ranking(state)
+    made, found = draft_replies(state), ranking(state)
     for number in range(1, len(made) + 1):
-        earlier, attempt = made[: number - 1], made[number - 1]
-        if move := _drafting(state, found, earlier) or _testing(state, found, attempt):
+        earlier, draft = made[: number - 1], made[number - 1]
+        if move := _drafting(state, found, earlier) or _testing(state, found, draft):
             return move
     return _drafting(state, found, made) if _another_due(state, made) else None
 
 
-def _another_due(state: State, made: list[Attempt]) -> bool:
+def _another_due(state: State, made: list[DraftReply]) -> bool:
     """A draft that nobody tested leaves nothing to improve on."""
     failed = not made or (made[-1].test is not None and not made[-1].reached)
     return failed and len(made) < state.get(Settings).drafts
 
 
-def _footing(state: State, found: Ranking, earlier: list[Attempt]) -> Footing:
+def _footing(state: State, found: Ranking, earlier: list[DraftReply]) -> Footing:
     selected = [found.selected.id] if found.selected else []
     checked = [found.check.end.id] if found.check else []
     tests = (each.test.end.id for each in earlier if each.test)
     return (*selected, *checked, *last_word_to(state, WRITER), *tests)
 
 
-def _drafting(state: State, found: Ranking, earlier: list[Attempt]) -> Move | None:
+def _drafting(state: State, found: Ranking, earlier: list[DraftReply]) -> Move | None:
     def task(_: str) -> Task:
         text = "\n\n".join([*_supposing(found), *_to_improve(state, earlier), _WRITE])
         reads = answers_to_the_moderator(state)
@@ -101,7 +101,7 @@ def _drafting(state: State, found: Ranking, earlier: list[Attempt]) -> Move | No
     return stage_on(state, title, "draft", task, footing, seats=[WRITER])
 
 
-def _to_improve(state: State, earlier: list[Attempt]) -> list[str]:
+def _to_improve(state: State, earlier: list[DraftReply]) -> list[str]:
     if earlier and (test := earlier[-1].test):
         draft = quoted("Your last draft", earlier[-1].text)
         return [draft, quoted("It fell short in a test", test.text), "Write a better one."]
@@ -116,16 +116,16 @@ def _to_improve(state: State, earlier: list[Attempt]) -> list[str]:
     return [quoted("The reply as it stood when the moderator spoke", latest)]
 
 
-def _testing(state: State, found: Ranking, attempt: Attempt) -> Move | None:
+def _testing(state: State, found: Ranking, draft: DraftReply) -> Move | None:
     """The tester sees no earlier draft or score, so it cannot reward mere effort."""
-    text = "\n\n".join([*_supposing(found), quoted("The draft reply", attempt.text), _TEST])
+    text = "\n\n".join([*_supposing(found), quoted("The draft reply", draft.text), _TEST])
     task = Task(text, _MARKS, words=100, reads=answers_to_the_moderator(state))
-    title, footing = f"Test {attempt.number}", _test_footing(state, attempt)
+    title, footing = f"Test {draft.number}", _test_footing(state, draft)
     return stage_on(state, title, "test", lambda _: task, footing, seats=[TESTER])
 
 
-def _test_footing(state: State, attempt: Attempt) -> Footing:
-    return (attempt.draft.end.id, *last_word_to(state, TESTER))
+def _test_footing(state: State, draft: DraftReply) -> Footing:
+    return (draft.said.end.id, *last_word_to(state, TESTER))
 
 
 def _supposing(found: Ranking) -> list[str]:
@@ -144,9 +144,9 @@ def _reply_in(said: Said) -> str:
     return inner if in_quotes else text
 
 
-def _tested(state: State, attempt: Attempt) -> Attempt:
-    if not (tests := said_on(state, f"Test {attempt.number}", _test_footing(state, attempt))):
-        return attempt
+def _tested(state: State, draft: DraftReply) -> DraftReply:
+    if not (tests := said_on(state, f"Test {draft.number}", _test_footing(state, draft))):
+        return draft
     lines, settings = _MARKS.read(tests[0].text), state.get(Settings)
     reaction, fix, *figures = (entry(lines.get(label, "")) for label in _MARKS.labels)
     empathy, coherence = map(share_in, figures)
@@ -154,7 +154,7 @@ def _tested(state: State, attempt: Attempt) -> Attempt:
     if empathy is not None and coherence is not None:
         score = settings.reply_score(empathy, coherence)
     return replace(
-        attempt,
+        draft,
         test=tests[0],
         reaction=reaction or None,
         fix=fix or None,

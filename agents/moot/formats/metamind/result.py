@@ -6,7 +6,7 @@ from moot.blocks.verdict import proposal
 from moot.core.feature import Move
 from moot.core.state import State
 from moot.formats.metamind.hypotheses import Ranking, ranking
-from moot.formats.metamind.replies import Attempt, attempts, best
+from moot.formats.metamind.replies import DraftReply, best, draft_replies
 from moot.formats.metamind.spec import Settings
 
 _GAP = re.compile(r"\[[^\[\]\n]{1,80}\](?!\()")
@@ -14,7 +14,7 @@ _HEADINGS = {"answer": "Reply", "summary": "Why this reply", "dissent": "It coul
 
 
 def proposing(state: State) -> Move:
-    found, made, threshold = ranking(state), attempts(state), state.get(Settings).threshold
+    found, made, threshold = ranking(state), draft_replies(state), state.get(Settings).threshold
     reply = best(made)
     rival = next((each for each in found.ranked if each != found.selected), None)
     texts = {
@@ -26,7 +26,7 @@ def proposing(state: State) -> Move:
     return proposal(state, texts, caveats=caveats, title="Approve the reply", headings=_HEADINGS)
 
 
-def _summary(found: Ranking, reply: Attempt | None, threshold: float) -> str:
+def _summary(found: Ranking, reply: DraftReply | None, threshold: float) -> str:
     parts = ["No hypothesis about the sender was selected."]
     if selected := found.selected:
         how = "that you picked" if found.picked else "with the highest score"
@@ -39,7 +39,7 @@ def _summary(found: Ranking, reply: Attempt | None, threshold: float) -> str:
     return "\n\n".join(parts)
 
 
-def _of_the_reply(made: list[Attempt], threshold: float) -> list[str]:
+def _of_the_reply(made: list[DraftReply], threshold: float) -> list[str]:
     if not (reply := best(made)):
         return ["No reply was drafted."]
     caveats = []
@@ -55,7 +55,7 @@ def _of_the_reply(made: list[Attempt], threshold: float) -> list[str]:
         caveats.append(f"Fill in before you send it: {', '.join(gaps)}")
     if unread := sum(each.test is not None and each.score is None for each in made):
         caveats.append(f"Tests that could not be read: {unread} of {len(made)}.")
-    return caveats + ["The reply was cut off at its length limit."] * reply.draft.end.cut_off
+    return caveats + ["The reply was cut off at its length limit."] * reply.said.end.cut_off
 
 
 def _of_the_hypotheses(found: Ranking) -> list[str]:

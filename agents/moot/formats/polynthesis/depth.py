@@ -36,7 +36,7 @@ _PROBED = Form(
 )
 
 
-class Finding(NamedTuple):
+class DepthTurn(NamedTuple):
     """One turn on a link. Without `lines`, it did not keep to its form."""
 
     said: Said
@@ -63,7 +63,7 @@ def depth(state: State) -> Move | None:
 
 def _deep_on(state: State, link: Link) -> Move | None:
     def task(name: str) -> Task:
-        worked = [f.said for f in findings(state, link) if not f.probes]
+        worked = [f.said for f in depth_turns(state, link) if not f.probes]
         ask, form = (_PROBE, _PROBED) if worked else (_WORK_OUT, _WORKED)
         heard = (turn.id for said in worked for turn in (said.turn, said.end))
         return Task(
@@ -77,13 +77,13 @@ def _deep_on(state: State, link: Link) -> Move | None:
     return stage_on(state, title, "depth", task, (link.id,), seats=_pair(state, link))
 
 
-def findings(state: State, link: Link) -> list[Finding]:
+def depth_turns(state: State, link: Link) -> list[DepthTurn]:
     found = []
     for said in said_on(state, _title(state, link), (link.id,)):
         probes = said.turn.cue.sections == _PROBED.labels
         lines = (_PROBED if probes else _WORKED).read(with_names(state, said.text))
-        found.append(Finding(said, lines, probes))
-    return sorted(found, key=lambda finding: finding.probes)
+        found.append(DepthTurn(said, lines, probes))
+    return sorted(found, key=lambda each: each.probes)
 
 
 def weaknesses(state: State, link: Link) -> list[str]:
@@ -91,6 +91,6 @@ def weaknesses(state: State, link: Link) -> list[str]:
     return [
         f"{said.turn.seat}, on the link from {link.field}: "
         + entry(lines.get("Weakness") or with_names(state, said.text))
-        for said, lines, probes in findings(state, link)
+        for said, lines, probes in depth_turns(state, link)
         if probes
     ]

@@ -18,7 +18,7 @@ from moot.features.conclusion import CONCLUSION, standing_conclusion
 from moot.features.decisions import Decision, decisions
 from moot.features.notes import Sent
 from moot.formats.polynthesis import synthesis
-from moot.formats.polynthesis.depth import depth, findings
+from moot.formats.polynthesis.depth import depth, depth_turns
 from moot.formats.polynthesis.links import (
     PICKING,
     PickLinks,
@@ -85,7 +85,7 @@ class Polynthesis(Format):
             "edition": crc32(repr(shown).encode()),
             "links": links,
             "unread": unread,
-            "picked": [(link, findings(state, link)) for link in chosen],
+            "picked": [(link, depth_turns(state, link)) for link in chosen],
             "ticked": chosen or suggested(state, links),
             "most": MOST_PICKED,
             "hypotheses": {d.id: _hypotheses(state, d) for d in decisions(state, CONCLUSION)},

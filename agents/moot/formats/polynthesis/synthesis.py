@@ -14,7 +14,7 @@ from moot.core.spec import WORDS
 from moot.core.state import State, Turn
 from moot.core.turns import whole_text
 from moot.core.visibility import with_names
-from moot.formats.polynthesis.depth import findings, weaknesses
+from moot.formats.polynthesis.depth import depth_turns, weaknesses
 from moot.formats.polynthesis.links import BREADTH, Link, picked, survey
 from moot.formats.polynthesis.spec import Settings
 
@@ -71,7 +71,7 @@ def asking(state: State) -> Move:
 
 def _listed(state: State, number: int, link: Link) -> str:
     """The turns on a link do not name it, so its round says which they are."""
-    rounds = (f", explored in round {each.said.turn.round}" for each in findings(state, link))
+    rounds = (f", explored in round {each.said.turn.round}" for each in depth_turns(state, link))
     return quoted(f"Link {number}{next(rounds, '')}", link.wording)
 
 
@@ -121,7 +121,7 @@ def _caveats(state: State, found: list[Hypothesis]) -> list[str]:
     if not (links := picked(state)):
         caveats.append("No link was picked, so none was explored in depth.")
     for link in links:
-        if not any(finding.probes for finding in findings(state, link)):
+        if not any(each.probes for each in depth_turns(state, link)):
             caveats.append(f"No other field probed the link from {link.field}.")
     if not found:
         caveats.append("No hypothesis could be read, so the Clerk’s reply is shown as written.")

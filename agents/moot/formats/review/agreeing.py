@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from moot.core.drafts import Draft
 from moot.core.log import Event
 from moot.core.prompts import quoted
-from moot.core.state import Action, State
+from moot.core.state import Action, Blanks, State
 from moot.core.words import clipped, counted, likeness
 from moot.features.instruments.concessions import Audit, Concession, taken_up
 from moot.features.notes import CHALLENGE
@@ -103,13 +103,20 @@ def with_concessions(state: State, draft: Draft) -> Draft:
     form = {
         "pattern": "".join(rf"(Kept|Withdrawn): {key}\nBecause: ¶\n" for key in ids)
         + "Position: ¶",
+        "blanks": _blanks(ids) if small else None,
         "words": max(draft.call.words, 60 * len(ids) + 60),
     }
     draft = replace(draft, cue=draft.cue.model_copy(update=form))
     draft = draft.with_brief("\n\n".join(["What you have agreed to in this review:", *lines]))
     return draft.with_brief(
-        f"Go through each, and start each point with its number, such as {ids[0]}."
+        f"Go through each by its number, as in “Kept: {ids[0]}” or “Withdrawn: {ids[0]}”."
     )
+
+
+def _blanks(ids: list[str]) -> Blanks:
+    """A schema fixes each line's label, so a withdrawal has to be one of the answers to “Kept”."""
+    answers = (*ids, *(f"No, I withdraw {key}" for key in ids))
+    return Blanks(labels=(("Kept", answers), ("Because", ())), least=len(ids), most=len(ids))
 
 
 def _recalled(state: State, position: Position, most: int) -> str:

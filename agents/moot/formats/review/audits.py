@@ -51,9 +51,11 @@ class DependentsFound(Event):
     def action(self, state: State) -> Action:
         count = len(self.passages)
         passages = "1 passage that depends" if count == 1 else f"{count} passages that depend"
-        keys = ", ".join(dict.fromkeys(lead.key for lead in self.passages))
+        reasons = "; ".join(dict.fromkeys(lead.why for lead in self.passages))
         change = f"the change in version {self.version}" if self.version else "that change"
-        return Action(f"found {passages} on {change}", clipped(keys, 200), rewinds=True)
+        return Action(
+            f"found {passages} on {change}", clipped(f"Text that {reasons}.", 300), rewinds=True
+        )
 
 
 def following(state: State, revisions: Sequence[Revision]) -> Iterator[Event]:

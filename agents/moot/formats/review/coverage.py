@@ -11,7 +11,7 @@ from moot.formats.review.ledger import Ledger, Picture
 from moot.formats.review.manuscript import Manuscript, document_of
 from moot.formats.review.passages import merged, overlap, size, without
 from moot.manuscripts.changes import Span
-from moot.manuscripts.sections import Section, sections
+from moot.manuscripts.sections import Section, headings, sections
 
 _SECTION = 12_000  # characters, at most
 
@@ -19,6 +19,9 @@ _SECTION = 12_000  # characters, at most
 @lru_cache(maxsize=8)
 def _outline(text: str, kind: Kind) -> tuple[Section, ...]:
     return tuple(sections(text, kind, _SECTION)) or (Section("The text", 0, 0),)
+
+
+_headings = lru_cache(maxsize=8)(headings)
 
 
 def outline(state: State) -> tuple[Section, ...]:
@@ -32,7 +35,11 @@ def number_at(state: State, offset: int) -> int:
 
 
 def title_at(state: State, offset: int) -> str:
-    return outline(state)[number_at(state, offset) - 1].title
+    """Short sections share a square on the map, but a place goes by its own heading."""
+    section = outline(state)[number_at(state, offset) - 1]
+    heads = _headings(state.get(Manuscript).text, document_of(state).kind)
+    before = heads[: bisect(heads, offset, key=lambda head: head.line.start)][-1:]
+    return next((h.readable for h in before if h.line.start > section.start), section.title)
 
 
 def bounds(section: Section) -> Span:

@@ -1,6 +1,7 @@
 """An edit's life: proposed, verified, put to the moderator as a decision, and carried out."""
 
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, ClassVar, Literal
 
@@ -36,7 +37,7 @@ from moot.formats.review.ledger import (
     with_edit,
 )
 from moot.formats.review.manuscript import Manuscript
-from moot.formats.review.objections import ObjectionAnswered
+from moot.formats.review.objections import fixed
 from moot.formats.review.passages import overlap
 from moot.formats.review.versions import made
 from moot.manuscripts.changes import Change, Span
@@ -135,10 +136,7 @@ def attended(state: State) -> list[Event]:
         if decision and decision.status == "approved":
             return _carried_out(state)
         if decision and decision.status != "pending":
-            tries = ledger.objections[edit.objection].answers
-            again = _is_alone(state, edit) and (tries < MAX_ANSWERS or decision.reason != NO_REASON)
-            closed = {"edit": edit.id, "reason": decision.reason, "again": again}
-            return [EditClosed(status="rejected", by=MODERATOR, **closed)]
+            return _rejected(state, edit, decision.reason)
     owners = {edit.decision: edit for edit in ledger.edits.values()}
     for decision in decisions(state, EDIT):
         owner = owners.get(decision.id)
@@ -176,20 +174,36 @@ def _is_alone(state: State, edit: Edit) -> bool:
 
 def _decision(state: State, edit: Edit) -> DecisionOpened:
     check = edit.check
-    verdict = f"{check.by} calls it {edit.verdict}. {check.text}" if check else ""
-    if check and edit.verdict == "unverified":
-        verdict = f"It was not verified. {check.text}"
+    assert check
+    verdict = (
+        "not verified" if edit.verdict == "unverified" else f"called {edit.verdict} by {check.by}"
+    )
     replaces = f"{edit.id}, for {edit.objection}, in place of “{clipped(edit.old, 600)}”"
     return DecisionOpened(
         decision=next_decision_id(state),
         subject=EDIT,
-        title=f"Accept or reject edit {edit.id} ({edit.verdict})",
+        title=f"Accept or reject edit {edit.id} ({verdict})",
         by=edit.by,
         proposal={"text": edit.new},
         headings={"text": "New text"},
-        caveats=tuple(filter(None, [replaces, verdict.strip(), edit.warning])),
+        caveats=tuple(
+            filter(None, [replaces, f"It was {verdict}. {check.text}".strip(), edit.warning])
+        ),
         final=True,
     )
+
+
+def _rejected(state: State, edit: Edit, reason: str) -> list[Event]:
+    """Its objection goes back, unless another edit in the same answer has mended it."""
+    ledger, manuscript, alone = state.get(Ledger), state.get(Manuscript), _is_alone(state, edit)
+    closed = partial(EditClosed, edit=edit.id, status="rejected", by=MODERATOR, reason=reason)
+    if not alone or reason != NO_REASON:
+        return [closed(again=alone)]
+    for other in ledger.edits_for(edit.objection):
+        in_the_text = other.turn == edit.turn and manuscript.of(other.span) == other.new
+        if in_the_text and other.version and manuscript.versions[other.version - 1].corrects:
+            return [closed(), fixed(edit.objection, other.version, MOOT)]
+    return [closed(again=ledger.objections[edit.objection].answers < MAX_ANSWERS)]
 
 
 def _carried_out(before: State) -> list[Event]:
@@ -234,8 +248,7 @@ def _accepted(state: State, edit: Edit, new: str) -> list[Event]:
     reason = "" if mends else f"It was called {edit.verdict}, so the objection stays open."
     events = [version, EditClosed(edit=edit.id, status="accepted", by=MODERATOR, reason=reason)]
     if mends and _is_alone(state, edit):
-        remark = Remark(by=MOOT, kind="fixed", text=f"In version {number + 1}.")
-        events.append(ObjectionAnswered(objection=objection.id, remark=remark, status="fixed"))
+        events.append(fixed(objection.id, number + 1, MOOT))
     return [*events, *relapses]
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from moot.core.documents import Document
 from moot.core.state import State
 from moot.core.words import clipped
+from moot.formats.review.diffs import hunks
 from moot.formats.review.dossiers import DID
 from moot.formats.review.ledger import Objection
 from moot.formats.review.manuscript import Manuscript, Version, document_of, opened, source_of
 from moot.formats.review.outcome import by_status
-from moot.formats.review.panes import hunks
 from moot.manuscripts.changes import Change, applied, changes_between
 
 TEXT_KINDS = ("markdown", "latex", "text")
@@ -113,6 +113,7 @@ def _entry(objection: Objection) -> str:
         found = " (not found in the document)" * objection.misquoted
         lines.append(f"  - On “{clipped(objection.quote, 300)}”{found}")
     for remark in objection.thread:
-        said = f"{remark.by} {DID[remark.kind]}. {' '.join(remark.text.split())}".strip()
+        edit = f" ({remark.edit})" if remark.edit else ""
+        said = f"{remark.by} {DID[remark.kind]}{edit}. {' '.join(remark.text.split())}".strip()
         lines.append(f"  - {said[0].upper()}{said[1:]}")
     return "\n".join(lines)

@@ -1,7 +1,7 @@
 """Turning each reply into events. What cannot be read or placed is recorded as such."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
@@ -121,13 +121,15 @@ def _found(text: str, quote: str, near: Span) -> Span | None:
     return find_quote(quote, text, near.start)
 
 
-def _silence(turn: Turn, ruling: Ruling | None, **about: str) -> Remark:
-    why = "Its reply could not be read." if ruling else "Its reply left this out."
+def _silence(turn: Turn, rulings: Mapping[str, Ruling], item: str) -> Remark:
+    left_out = rulings and item not in rulings
+    why = "Its reply left this out." if left_out else "Its reply did not keep to the form."
     if turn.status != "done":
         why = f"Its turn {'failed' if turn.status == 'failed' else 'was stopped'}."
     elif turn.cut_off:
         why = "Its reply was cut off."
-    return Remark(by=turn.seat, kind="unanswered", text=why, turn=turn.id, **about)
+    edit = item if turn.cue.kind == "verification" else None
+    return Remark(by=turn.seat, kind="unanswered", text=why, turn=turn.id, edit=edit)
 
 
 def _unanswered(state: State, job: Job) -> Iterator[Objection]:
@@ -158,7 +160,9 @@ def _defences(state: State, job: Job, turn: Turn) -> Iterator[Event]:
                 proposed += isinstance(event, EditProposed)
                 yield event
         else:
-            yield ObjectionAnswered(objection=objection.id, remark=_silence(turn, ruling))
+            yield ObjectionAnswered(
+                objection=objection.id, remark=_silence(turn, rulings, objection.id)
+            )
 
 
 def _edit(
@@ -171,7 +175,8 @@ def _edit(
     if span and not new.fenced and replies.unquoted(manuscript.of(span)) == manuscript.of(span):
         words = replies.unquoted(words)
     stale = to.altered > turn.started and not (quote and span)
-    if span and not stale and words != manuscript.of(span) and (words or new.fenced):
+    copied = replies.is_blank(words) and not (span and replies.is_blank(manuscript.of(span)))
+    if span and not (stale or copied) and words != manuscript.of(span) and (words or new.fenced):
         back = next(errors_back(state, manuscript.of(span), words), None)
         return EditProposed(
             edit=next_edit_id(state, later),
@@ -185,6 +190,8 @@ def _edit(
     problem = "Its edit changes nothing."
     if stale:
         problem = "The passage was changed while it wrote its edit."
+    elif copied:
+        problem = "It copied the form, and wrote no new words."
     elif not span:
         problem = f"Its edit replaces words that are not in the document: “{clipped(quote, 200)}”."
         problem = problem if quote else "Its edit does not say which words it replaces."
@@ -198,7 +205,9 @@ def _second_looks(state: State, job: Job, turn: Turn) -> Iterator[Event]:
     rulings = replies.rulings(_text(state, turn), job.plan.items, _SECOND_LOOKS)
     for objection in _unanswered(state, job):
         if not (ruling := rulings.get(objection.id)) or not ruling.word:
-            yield ObjectionAnswered(objection=objection.id, remark=_silence(turn, ruling))
+            yield ObjectionAnswered(
+                objection=objection.id, remark=_silence(turn, rulings, objection.id)
+            )
             continue
         conceded = ruling.word == "conceded"
         again = not conceded and objection.answers < MAX_ANSWERS
@@ -219,7 +228,7 @@ def _verdicts(state: State, job: Job, turn: Turn) -> Iterator[Event]:
             yield from [EditChecked(edit=item, check=None)] * bool(edit.decision)
             yield EditChecked(edit=item, check=check)
         elif edit.status == "checking":
-            yield EditChecked(edit=item, check=_silence(turn, ruling, edit=item))
+            yield EditChecked(edit=item, check=_silence(turn, rulings, item))
 
 
 def _reopenings(state: State, job: Job, turn: Turn) -> Iterator[Event]:

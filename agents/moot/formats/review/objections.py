@@ -99,6 +99,11 @@ class ObjectionAnswered(Event):
         return queued(state, filter(None, [self.then]))
 
 
+def fixed(objection: str, version: int, by: str) -> ObjectionAnswered:
+    remark = Remark(by=by, kind="fixed", text=f"In version {version}.")
+    return ObjectionAnswered(objection=objection, remark=remark, status="fixed")
+
+
 class ObjectionSettled(Event):
     type: Literal["objection_settled"] = "objection_settled"
     objection: str

@@ -7,20 +7,15 @@ from typing import Any, NamedTuple
 
 from moot.core.state import State
 from moot.formats.review import coverage
-from moot.formats.review.ledger import STATUSES, Edit, Ledger, Objection
-from moot.formats.review.manuscript import Manuscript, Version
-from moot.formats.review.passages import around, merged, overlap, paragraphs_in
-from moot.manuscripts.changes import Change, Span, applied
+from moot.formats.review.diffs import hunks
+from moot.formats.review.ledger import STATUSES, Ledger, Objection
+from moot.formats.review.manuscript import Manuscript
+from moot.formats.review.passages import overlap, paragraphs_in
+from moot.manuscripts.changes import Span
 
 ROUTES = r"^(review|edits|objections|document|versions)\b|^(in-)?[OE]\d+$|^at-\d|^v\d+$"
 _PAGE = 40
 _MOST_FOUND = 50
-_CONTEXT = 120  # characters on each side of a change
-
-
-class Hunk(NamedTuple):
-    old: str
-    new: str
 
 
 class Piece(NamedTuple):
@@ -129,30 +124,6 @@ def _versions(manuscript: Manuscript, number: int) -> dict[str, Any]:
     version = manuscript.versions[min(number, manuscript.number) - 1]
     changes = hunks(manuscript.text_of(version.number), version)
     return {"shown": version, "hunks": changes[:200], "more": max(len(changes) - 200, 0)}
-
-
-def hunks(text: str, version: Version) -> list[Hunk]:
-    """Its changes with some text around them, and those that are close together as one."""
-    undo, found = list(version.undo[::-1]), []
-    wide = (around(text, Span(start, end), _CONTEXT) for start, end, _ in version.undo)
-    for start, end in merged([*wide, *(Span(start, end) for start, end, _ in undo)]):
-        own = []
-        while undo and undo[-1].end <= end:
-            change = undo.pop()
-            own.append(Change(change.start - start, change.end - start, change.text))
-        found += [Hunk(applied(text[start:end], own), text[start:end])] if own else []
-    return found
-
-
-def in_context(state: State, edit: Edit) -> Hunk:
-    """The text around it is known only while it is still to be ruled on."""
-    if not edit.live:
-        return Hunk(edit.old, edit.new)
-    text, (start, end) = state.get(Manuscript).text, edit.span
-    wide = around(text, edit.span, _CONTEXT)
-    before = text[wide.start : start].rpartition("\n\n")[2]
-    after = text[end : wide.end].partition("\n\n")[0]
-    return Hunk(before + edit.old + after, before + edit.new + after)
 
 
 def search(state: State, query: str) -> tuple[list[Hit], bool]:

@@ -26,6 +26,7 @@ _DIVIDER = re.compile(r"|[-*_=]{3,}|#{1,6} .*|\*\*[^*]*[^*.!?。]\*\*")
 _NUMBER = re.compile(r"\W*(?:P|paragraph |sentence )?(\d{1,5})\b", re.IGNORECASE)
 _MARKER = re.compile(r"\[P\d+\] ?")
 _FIRST_WORD = re.compile(r"\W*(?:(?:verdict|answer|I)\W+)?(\w+)\W*", re.IGNORECASE)
+_BLANK = re.compile(r"<[a-z,’']+(?: [a-z,’']+){2,}>", re.IGNORECASE)
 _QUOTES = {'"': '"', "“": "”", "「": "」", "`": "`"}
 
 
@@ -112,6 +113,11 @@ def bare(text: str, replacing: str = "") -> str:
     return "\n".join(lines).strip()
 
 
+def is_blank(text: str) -> bool:
+    """A weak model may copy the form, as in “<what is wrong, and why>”, and not fill it in."""
+    return bool(_BLANK.fullmatch(text))
+
+
 def unquoted(text: str) -> str:
     wrapped = len(text) > 1 and _QUOTES.get(text[0]) == text[-1] and text[0] not in text[1:-1]
     return text[1:-1].strip() if wrapped else text
@@ -128,7 +134,9 @@ def points(text: str) -> list[Point] | None:
             if not records or label in records[-1] or _is_complete(records[-1], label):
                 records.append({})
             records[-1][label] = body
-    if answered := [each for each in records if "objection" in each]:
+    if answered := [
+        each for each in records if "objection" in each and not is_blank(each["objection"])
+    ]:
         return [_point(each) for each in answered if not _NONE.match(each["objection"])]
     lines = text.strip().split("\n")
     return [] if _NONE.match(lines[0]) or any(map(_NONE.fullmatch, lines)) else None

@@ -27,7 +27,7 @@ from moot.formats.review.ledger import (
     with_ledger,
 )
 from moot.formats.review.manuscript import Manuscript, Version, VersionNumber, opened, undoing
-from moot.formats.review.objections import ObjectionAnswered, Pointing, find_objection
+from moot.formats.review.objections import ObjectionAnswered, Pointing, find_objection, fixed
 from moot.manuscripts.changes import Change, Span, applied, changes_between
 
 
@@ -115,8 +115,7 @@ class EditDocument(Pointing):
         facts: dict[str, Any] = {"summary": summary, "objection": fixes.id if fixes else None}
         events = revised(state, [Change(*span, text)], corrects=True, **facts)
         if fixes:
-            remark = Remark(by=MODERATOR, kind="fixed", text=f"In version {manuscript.number + 1}.")
-            events.append(ObjectionAnswered(objection=fixes.id, remark=remark, status="fixed"))
+            events.append(fixed(fixes.id, manuscript.number + 1, MODERATOR))
         return events
 
 

@@ -15,6 +15,7 @@ from moot.formats.review.manuscript import Manuscript, document_of, source_of
 _OWN = "formats/review/{}.html"
 _DIALOGS = ("object", "rewrite", "change-edit", "reject-edit", "settle", "send", "revise", "role")
 _PLACES = ("head", "stage", "panel", "notice", "export", "progress", "unsettled", "rewound")
+_PROSE = ("self-audit", "attack", "follow-up")
 TEMPLATES = {
     **{place: _OWN.format(place) for place in (*_PLACES, "seat", "seat_action")},
     **{f"dialog:{name}": _OWN.format(f"dialogs/{name}") for name in _DIALOGS},
@@ -35,6 +36,16 @@ class Said:
     job: Job | None
     raised: list[Objection]
     remarks: list[tuple[Objection, Remark]]
+
+    @property
+    def in_prose(self) -> bool:
+        """It is shown as written, and not as the points that were read in it."""
+        job = self.job
+        return not job or job.status == "unreadable" or job.plan.kind in _PROSE
+
+    @property
+    def wasted(self) -> bool:
+        return {remark.kind for _, remark in self.remarks} == {"unanswered"}
 
 
 class View:
@@ -103,9 +114,13 @@ class View:
     def share_read(self) -> float:
         return coverage.share_read(self._state)
 
-    @property
+    @cached_property
     def cells(self) -> list[coverage.Cell]:
         return list(coverage.cells(self._state))
+
+    @property
+    def all_read(self) -> bool:
+        return all(cell.readers for cell in self.cells)
 
     @cached_property
     def figures(self) -> list[tuple[Picture, list[str]]]:

@@ -31,7 +31,7 @@ def test_an_objection_is_answered_verified_and_fixed_only_by_a_person(review):
 
     assert (review.state.status, review.text, review.statuses) == ("waiting", TEXT, ["open"])
     assert [need.title for need in ENGINE.needs(review.state)] == [
-        "Accept or reject edit E1 (real)"
+        "Accept or reject edit E1 (called real by Cy)"
     ]
     review.do("approve", decision="d1")
     assert review.text == TEXT.replace("never rusts", "rusts slowly")
@@ -103,6 +103,16 @@ def test_a_cosmetic_edit_fixes_nothing_unless_the_moderator_changes_it(review):
     review.do("approve", decision="d2", edits={"text": "by 2070"})
     assert review.statuses[:2] == ["open", "fixed"]
     assert "repay the loan by 2070." in review.text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_keeping_the_real_edit_of_two_fixes_their_objection_in_either_order(review, order):
+    review.reply("Ada", critique("Steel never rusts"))
+    review.reply("Ben", edit("O1", "Steel rusts") + "Old: needs no paint\nNew: needs little paint")
+    review.reply("Cy", ruling("Real", "E1") + "\n" + ruling("Cosmetic", "E2"))
+    for command, item in [("accept_edits", "E1"), ("reject_edits", "E2")][::order]:
+        review.do(command, edits=item)
+    assert (review.statuses, review.asked) == (["fixed"], ["Clerk"])
 
 
 def test_edits_are_accepted_together_and_only_once(review):
@@ -214,6 +224,17 @@ def test_a_challenge_withdraws_four_concessions_and_their_objections_are_open_ag
     assert review.prompt("Ben").count("It gave no proof.") == 4
 
 
+def test_a_small_model_that_is_challenged_can_pick_a_withdrawal():
+    review = Review(profile=Profile(context=4_096, prices=FREE))
+    review.reply("Ada", critique("two towers"))
+    review.reply("Ben", ruling("Rebut", "O1"))
+    review.do("challenge", seat="Ada")
+    review.reply("Ada", ruling("Concede", "O1"))
+    (label, answers), _ = review.request("Ada").blanks.labels
+    review.reply("Ada", f"{label}: {answers[-1]}\nBecause: It gave no proof.")
+    assert review.statuses == ["open"]
+
+
 @pytest.mark.parametrize(("seat", "edits"), [("Ben", "withdrawn"), ("Cy", "checking")])
 def test_a_withdrawn_edit_or_verdict_no_longer_waits_for_the_moderator(review, seat, edits):
     review.propose().do("challenge", seat=seat)
@@ -235,6 +256,29 @@ def test_what_cannot_be_read_or_placed_is_kept_and_said_to_be_so():
     assert (first["status"], first["misquoted"], first["passage"]) == ("open", True, None)
     assert "“seven pylons”" in second["history"][0]["text"]
     assert "1 turn was not readable" in review.described["outcome"]["caveats"][1]
+
+
+def test_the_form_copied_out_is_neither_an_objection_nor_an_edit(review):
+    turn = review.reply("Ada", "Passage: P2\nObjection: <what is wrong, and why>")
+    assert not review.statuses
+    review.do("retry", turn=turn)
+    review.reply("Ada", critique("two towers", "Nobody lives"))
+    review.reply("Ben", edit("O1", "<the passage objected to, rewritten>") + edit("O2", "<br>"))
+    assert [each.new for each in review.ledger.edits.values()] == ["<br>"]
+    assert "It copied the form" in review.ledger.objections["O1"].thread[0].text
+
+
+def test_a_small_model_is_not_offered_part_of_a_numbered_heading():
+    review = Review(
+        f"## 9. The paint on the main deck\n\n{TEXT}", profile=Profile(context=4_096, prices=FREE)
+    )
+    assert "[P1] The main span" in review.prompt("Ada")
+
+
+def test_a_place_goes_by_its_own_heading_however_short_its_section():
+    review = Review("# Plan\n\n## Paint\n\nNone is needed.\n\n## Tolls\n\nThey repay it. Soon.")
+    review.reply("Ada", critique("They repay it"))
+    assert "The text around it, in “Tolls”" in review.prompt("Ben")
 
 
 def test_a_reply_that_was_cut_off_proposes_no_half_edit_and_can_be_continued(review):
@@ -270,7 +314,7 @@ def test_a_failed_critic_stops_the_review_and_a_failed_verifier_does_not(review)
     review.reply("Ada", critique("two towers"))
     review.reply("Ben", edit("O1", "three towers"))
     review.fail("Cy")
-    assert review.described["decisions"][0]["title"].endswith("(unverified)")
+    assert review.described["decisions"][0]["title"].endswith("(not verified)")
 
 
 def test_an_edit_that_nobody_is_left_to_verify_still_reaches_the_moderator(review):
