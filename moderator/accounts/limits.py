@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from moderator.accounts.models import Attempts, User
 from moderator.accounts.tokens import digest, user_with_token
-from moot.core.errors import TooMany as TooMany
+from moot.core.errors import TooMany
 
 _MINUTE = timedelta(minutes=1)
 

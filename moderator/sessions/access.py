@@ -7,8 +7,7 @@ from django.http import Http404
 
 from moderator.accounts.models import User
 from moderator.sessions.models import Membership, Session, SharedLink
-from moot.core.errors import Forbidden as Forbidden
-from moot.core.errors import Refusal
+from moot.core.errors import Forbidden
 from moot.core.log import Permission
 
 ROLES: dict[str, set[Permission]] = {
@@ -100,7 +99,3 @@ def visible_session_or_404(user: User, session_id: UUID | str) -> Session:
         return visible_sessions(user).get(pk=UUID(str(session_id)))
     except (Session.DoesNotExist, ValueError):
         raise Http404("There is no such session.") from None
-
-
-def status_of(refusal: Refusal) -> int:
-    return refusal.status

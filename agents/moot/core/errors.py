@@ -1,9 +1,7 @@
 """The ways that Moot says no. Each carries all that a page, a route or a socket answers with."""
 
 import math
-from typing import Any, TypeVar
-
-_R = TypeVar("_R")
+from typing import Any
 
 Path = tuple[str | int, ...]
 
@@ -75,11 +73,6 @@ class TooMany(Refusal):
 
     def headers(self) -> dict[str, str]:
         return {"Retry-After": str(self.seconds)}
-
-    def mark(self, response: _R) -> _R:
-        marked: Any = response
-        marked.status_code, marked["Retry-After"] = self.status, self.seconds
-        return response
 
 
 def _rounded_up(seconds: int) -> str:
