@@ -73,7 +73,7 @@ class _PostgreSQL(Index):
     def having(self, lookups: Sequence[Lookup]) -> RawSQL:
         """The planner does not count the cost of fetching a long value from outside its row.
 
-        Left to choose, it would read every session's words, and not their index.
+        So whenever the index has entries pending, it would rather read every session's words.
         """
         query = " & ".join(f"'{token}'{':*' * is_prefix}" for token, is_prefix in lookups)
         with transaction.atomic(), connection.cursor() as cursor:
