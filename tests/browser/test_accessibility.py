@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from moot.catalog import ENGINE
-from tests.support.audit import PHONE, faults
+from tests.support.audit import DESKTOP, PHONE, faults
 from tests.support.browser import button
 from tests.support.environment import ROOT
 from tests.support.labs import Lab
@@ -28,6 +28,26 @@ NO_PAGES = (
 )
 OPENERS = "[hx-get][hx-target='#dialog'], [data-open]"
 
+# A target that lies under the dock just now can be scrolled out from under it.
+SMALL_TARGETS = """async () => {
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const options = { runOnly: ["target-size"], resultTypes: ["violations"], preload: false };
+  const covered = ({ data }) => data?.messageKey?.startsWith("partiallyObscured");
+  const { violations } = await axe.run(scope, options);
+  return violations.flatMap(({ nodes }) => nodes).filter((node) => !node.any.some(covered))
+    .slice(0, 3).map((node) => node.html.slice(0, 160));
+}"""
+
+
+def all_faults(page):
+    """With WCAG 2.2's rule of 24px for a target, which axe leaves off by default."""
+    found = faults(page)
+    for size in (PHONE, DESKTOP):
+        page.set_viewport_size(size)
+        small = page.evaluate(SMALL_TARGETS)
+        found += [f"serious target-size: {html} ({size['width']}px)" for html in small]
+    return found
+
 
 class Tour:
     """Gathers the faults, so that one run shows them all."""
@@ -40,7 +60,7 @@ class Tour:
     def look(self, what=""):
         expect(self.page.locator(".htmx-request, #gap")).to_have_count(0)
         where = f"{self.page.url.removeprefix(self.server.url)} {what}"
-        self.found += [f"{where}: {fault}" for fault in faults(self.page)]
+        self.found += [f"{where}: {fault}" for fault in all_faults(self.page)]
 
     def visit(self, path):
         self.page.goto(self.server.url + path)
@@ -91,9 +111,14 @@ def test_faults_are_found(page):
       wide.append(document.createElement("button"));
       wide.style.minWidth = "400px";
       faint.style.color = "#222";
+      for (const fold of document.querySelectorAll("#ask details")) {
+        fold.firstElementChild.style.cssText = "min-height: 0; line-height: 8px";
+        fold.parentElement.style.gap = 0;
+      }
     }""")
-    found = "\n".join(faults(page))
+    found = "\n".join(all_faults(page))
     assert "critical button-name" in found
+    assert "serious target-size: <summary" in found
     assert re.search(r"serious color-contrast.*\(dark, 1280px\)", found)
     assert re.search(r"serious sideways-scroll.*360px\)", found)
 
