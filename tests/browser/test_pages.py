@@ -1,12 +1,23 @@
 """Home, settings and history."""
 
 import re
+from collections import defaultdict
 
 from playwright.sync_api import expect
 
 from tests.support.browser import button, fill_in
+from tests.support.environment import ROOT
 from tests.support.processes import Moot
 from tests.support.provider import KEY
+
+
+def test_no_two_stylesheets_define_one_class():
+    """Sheets meet on a page or in a report, where one's rules would reach the other's parts."""
+    sheets = defaultdict(set)
+    for sheet in (ROOT / "static/css").glob("*.css"):
+        for name in re.findall(r"^\.([\w-]+)(?: \{|,)", sheet.read_text("utf-8"), re.MULTILINE):
+            sheets[name].add(sheet.stem)
+    assert {name: found for name, found in sheets.items() if len(found) > 1} == {}
 
 
 def test_a_question_and_enter_start_a_debate(page, provider):
