@@ -20,6 +20,7 @@ LISTEN = """() => {
     }
   }).observe(document.body, { childList: true, characterData: true, subtree: true });
 }"""
+LOADED = "document.readyState === 'complete' || new Promise((go) => addEventListener('load', go))"
 
 
 def tab_to(page, control, key="Tab"):
@@ -77,6 +78,7 @@ def test_asking_steering_routing_and_approving_take_only_the_keyboard(page, prov
     enter(page, "Should we build the tram?")
     provider.call("Ada").finish("Build it.")
     expect(page.locator("#t1.done")).to_be_visible()
+    page.evaluate(LOADED)  # The turn may be drawn before the shortcuts' script has run.
 
     page.keyboard.press("c")
     enter(page, "Give the cost per rider.")
