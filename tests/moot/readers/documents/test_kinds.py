@@ -5,7 +5,7 @@ import pytest
 
 from moot.core.documents import MAX_FILE_BYTES
 from moot.core.errors import Invalid
-from moot.readers.documents import office, pdf, refusals, sources
+from moot.readers.documents import office, pdf, refusals, as_written
 from tests.support import documents as make
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -76,7 +76,7 @@ def test_a_refusal_says_which_it_is(refusal, data, name, message):
         (refusals, "MAX_CHARACTERS", "docx", "million characters"),
         (office, "MAX_UNZIPPED", "xlsx", "unzipped"),
         (pdf, "MAX_PAGES", "pdf", "pages"),
-        (sources, "MAX_PLACES", "markdown", "headings and figures"),
+        (as_written, "MAX_PLACES", "markdown", "headings and figures"),
     ],
 )
 def test_each_limit_is_named(refusal, monkeypatch, module, limit, kind, message):
