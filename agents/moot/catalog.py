@@ -41,6 +41,7 @@ from moot.features.regret import Regret
 from moot.features.roles import Roles
 from moot.features.tools.offers import Offers
 from moot.features.tools.running import Running, RunTool
+from moot.features.turn_controls import TurnControls
 from moot.formats.committee.format import Committee
 from moot.formats.council.format import Council
 from moot.formats.debate import Debate
@@ -93,6 +94,7 @@ FEATURES = [
     Comments(),
     Calls(),
     Turns(),
+    TurnControls(),
     Agents(),
     Notes(),
     Consultations(),

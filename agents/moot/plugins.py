@@ -16,10 +16,9 @@ from typing import Any, Literal, TypeVar
 from moot.core.engine import Engine
 from moot.core.errors import Conflict, Refusal
 from moot.core.feature import Feature, Format
-from moot.core.replies import storable
 from moot.core.spec import Spec
 from moot.core.state import Hold
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 
 Kind = Literal["format", "provider", "network_plugin"]
 T = TypeVar("T")

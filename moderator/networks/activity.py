@@ -11,8 +11,7 @@ from django.utils import timezone
 from moderator.networks.describe import member_object, moment
 from moderator.networks.models import Entry, Member
 from moot.core.errors import Refusal
-from moot.core.replies import storable
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 
 _SEEN_WITHIN = timedelta(seconds=30)  # so that polling does not write on every request
 

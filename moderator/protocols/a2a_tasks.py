@@ -20,9 +20,9 @@ from moderator.protocols.models import Message, Task
 from moderator.sessions.access import owned_by
 from moderator.sessions.submit import submit
 from moot.core.errors import Conflict, Invalid
-from moot.core.turns import Answer, Stop
 from moot.core.values import parse
 from moot.features.pacing import Pause
+from moot.features.turn_controls import Answer, Stop
 
 
 def own(caller: Caller) -> QuerySet[Task]:

@@ -12,8 +12,8 @@ from moderator.networks.seats.seating import model_of, seatable
 from moderator.protocols import meetings, reports
 from moderator.protocols.meetings import Caller, in_thread
 from moot.core.spec import MAX_SEATS, Cap, Length
-from moot.core.turns import Answer as AnswerCommand
 from moot.core.values import Input, Line, LongText, Name, Text, parse
+from moot.features.turn_controls import Answer as AnswerCommand
 
 INSTRUCTIONS = """\
 Moot holds meetings of AI models, chaired by a person. Call one for a decision or a piece of work \

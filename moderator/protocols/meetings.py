@@ -24,7 +24,7 @@ from moot.catalog import ENGINE
 from moot.core.errors import Conflict, Forbidden
 from moot.core.models import MANUAL
 from moot.core.state import State
-from moot.core.turns import Answer
+from moot.features.turn_controls import Answer
 
 GONE = (Http404, Session.DoesNotExist)
 

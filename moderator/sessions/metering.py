@@ -20,11 +20,12 @@ from moderator.accounts.models import Charge, User
 from moderator.sessions.models import Membership
 from moot.catalog import ENGINE
 from moot.core.calls import CallEnded, CallRepeated
+from moot.core.cues import Call
 from moot.core.engine import Change
 from moot.core.log import SYSTEM, Event, Record
 from moot.core.models import Profile
 from moot.core.probes import ProbeStarted
-from moot.core.state import Call, State, Turn
+from moot.core.state import State, Turn
 from moot.core.turns import TurnStarted
 from moot.features.budget import CallsAllowed, CallsBarred, barred
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from moderator.library import matching, presets
 from moderator.sessions.markup import to_html
 from moot import search
-from moot.blocks import answers, sections
+from moot.blocks import answers, conclusions
 from moot.catalog import ENGINE
-from moot.core import replies, tool_words, words
+from moot.core import tool_words, words
 from moot.evaluation.questions import read_questions
 from moot.features.evidence import claims
 from moot.features.instruments import concessions, polling
@@ -53,7 +53,7 @@ def _of_a_file(read):
 
 def _of_a_reply(read):
     """The runner has already replaced what cannot be stored."""
-    return lambda text: read(replies.storable(text))
+    return lambda text: read(words.storable(text))
 
 
 def _table(layout, read):
@@ -144,7 +144,7 @@ def parsers():
         ),
         "concessions": (concessions.read, ["1. **Kept:** The route.\nBecause: So.\nPosition: No"]),
         "answer": (answers.read_answer, ["Reasons: 2 + 2.\nAnswer: $1,234.5 million", "3/4"]),
-        "conclusion": (sections.read_conclusion, [debates.REFUSAL, committees.memo()]),
+        "conclusion": (conclusions.read_conclusion, [debates.REFUSAL, committees.memo()]),
         "rating": (ratings.read_rating, [committees.memo()]),
         "ballot": (letters_in, ["1. Response B\n2nd: Response A (close)", "B > A > C"]),
         "plan": (read_changes, ['{"tasks": [{"name": "Sweep", "takes": 10, "who": ["Al"]}]}']),

@@ -16,7 +16,7 @@ from moot.catalog import ENGINE
 from moot.core.calls import Ask
 from moot.core.errors import Refusal
 from moot.core.log import VERSION
-from moot.core.replies import storable
+from moot.core.words import storable
 from moot.readers.documents import child
 from moot.readers.table import read_table
 from tests.fuzz.commands import random_command

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 
 from moot import archive
 from moot.catalog import ENGINE
-from moot.core.tool_words import tool_call
-from moot.core.tooling import Tool
+from moot.core.tooling import Tool, tool_call
 from moot.features.tools.offers import ToolsListed
 from moot.features.tools.running import RunTool
 from tests.support.evidence import Hearing

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from moot.core.cues import Blanks
 from moot.core.replies import records, text_of, whole_json
-from moot.core.state import Blanks, Turn
+from moot.core.state import Turn
 
 
 class Line(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from moot.core.cues import Blanks
 from moot.core.replies import whole_json
-from moot.core.state import Blanks
 from moot.core.words import clipped
 from moot.features.consultations import Menu
 

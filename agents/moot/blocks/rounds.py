@@ -1,8 +1,9 @@
 """Passes over the seats: all at once and sealed, or one after another."""
 
+from moot.core.cues import Cue
 from moot.core.feature import Move
 from moot.core.session import RoundStarted
-from moot.core.state import Cue, Hold, State, Turn
+from moot.core.state import Hold, State, Turn
 from moot.core.turns import awaited
 
 

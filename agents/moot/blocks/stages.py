@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from moot.blocks.forms import Form
 from moot.blocks.rounds import all_failed
+from moot.core.cues import Cue
 from moot.core.feature import Move
 from moot.core.session import RoundStarted
 from moot.core.spec import CLERK, WORDS
-from moot.core.state import Cue, Stage, State, Turn
+from moot.core.state import Stage, State, Turn
 from moot.core.turns import awaited
 from moot.features.agenda import Agenda, Passes, own_turns
 from moot.features.catch_up import CatchUp

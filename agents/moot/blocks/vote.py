@@ -5,7 +5,7 @@ Where they are still apart it gives no answer, but the questions that would sett
 
 from functools import partial
 
-from moot.blocks.sections import read_conclusion, split_questions
+from moot.blocks.conclusions import read_conclusion, split_questions
 from moot.blocks.stages import Task, prefaced, summing_up
 from moot.blocks.verdict import APPROVE, HEADINGS, concluded, proposal, unheard
 from moot.core.feature import Move

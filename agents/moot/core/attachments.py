@@ -10,9 +10,8 @@ from typing import Any, Self
 from pydantic import PrivateAttr, model_validator
 
 from moot.core.documents import MAX_FILE_BYTES, digest_of
-from moot.core.replies import storable
 from moot.core.values import Input, Line, Link
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 
 _NAME_LENGTH = 120
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from moot.core.cues import Call, Cue, Part
 from moot.core.models import IMAGE_TOKENS, Effort, Profile, estimate_tokens
 from moot.core.spec import CLERK, WORDS
-from moot.core.state import Call, Cue, Part, Seat, State, Turn
+from moot.core.state import Seat, State, Turn
 from moot.core.tool_words import offer_tokens
 from moot.core.tooling import Tool, Tooling
 from moot.core.visibility import alias, reading_order, visible_turns

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from moot.core import prompts
 from moot.core.attachments import blobs_of
 from moot.core.calls import CallEnded
+from moot.core.cues import Cue, Prompt
 from moot.core.drafts import Draft, first_draft
 from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Due, Feature, Forfeit, Format, Move, Need
@@ -18,7 +19,7 @@ from moot.core.retrospect import Claim, Passage
 from moot.core.seats import AddSeat, ModelProfiled
 from moot.core.session import SessionOpened, StatusChanged
 from moot.core.spec import Spec
-from moot.core.state import Cue, Hold, Prompt, State
+from moot.core.state import Hold, State
 from moot.core.steps import Step
 from moot.core.transcript import Row, core_rows
 from moot.core.turns import TurnFailed, TurnStarted, next_turn_id

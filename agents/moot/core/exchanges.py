@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
+from moot.core.cues import Call
 from moot.core.log import Event
-from moot.core.state import Call, State, Turn
+from moot.core.state import State, Turn
 from moot.core.tooling import WEB_SEARCH, Exchange, Search, ToolCall, ToolUse
 from moot.core.values import Tokens
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
+from moot.core.cues import Cue
 from moot.core.drafts import Draft
 from moot.core.log import Command, Event
 from moot.core.models import Profile, Usage
 from moot.core.retrospect import Claim, Passage, TurningPoint
 from moot.core.spec import Spec
-from moot.core.state import Cue, Hold, State
+from moot.core.state import Hold, State
 from moot.core.steps import Step
 from moot.core.transcript import Row
 

@@ -9,10 +9,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import ClassVar, Literal
 
+from moot.core.cues import Call, Cue, Part, Prompt
 from moot.core.drafts import Draft, Entry, question_text
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
-from moot.core.state import Call, Cue, Part, Prompt, State, Turn
+from moot.core.state import State, Turn
 from moot.core.turns import begun, ended
 
 

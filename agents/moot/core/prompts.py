@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from moot.core import tool_words
+from moot.core.cues import Blanks, Call, Part, Prompt, Role
 from moot.core.drafts import Draft
-from moot.core.state import Blanks, Call, Part, Prompt, Role, State, Turn
+from moot.core.state import State, Turn
 from moot.core.tooling import Exchange, Tool, ToolUse
 
 

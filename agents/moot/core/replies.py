@@ -1,43 +1,14 @@
-"""Asking a model for JSON, and reading what it sends in its place."""
+"""Reading JSON from a reply, or what a model sends in its place."""
 
 import json
 import math
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 
-Schema = dict[str, Any]
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NUMBER = re.compile(r"\s*(\d{1,9}(?:[.,]\d+)?|\.\d+)\s*+(%|/\s*(?:10|7))?\s*")
 _TRIES = 20
-
-
-def record(**properties: Schema) -> Schema:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def several(item: Schema, least: int, most: int) -> Schema:
-    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
-
-
-def phrase(most: int) -> Schema:
-    return {"type": "string", "minLength": 2, "maxLength": most}
-
-
-def one_of(choices: Sequence[str]) -> Schema:
-    return {"type": "string", "enum": list(choices)}
-
-
-def whole(least: int, most: int) -> Schema:
-    return {"type": "integer", "minimum": least, "maximum": most}
 
 
 def whole_json(text: str) -> Any:
@@ -72,10 +43,6 @@ def records(value: object) -> list[dict[str, Any]]:
     return [item for item in items if isinstance(item, dict)]
 
 
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
-
-
 def _all_storable(value: Any) -> Any:
     """JSON's escapes can spell what the runner has already taken out of the reply's own text."""
     if isinstance(value, dict):
@@ -97,18 +64,3 @@ def number_of(value: object, least: float, most: float) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return float(value) if least <= value <= most and math.isfinite(value) else None
-
-
-def outline(schema: Schema) -> str:
-    """The form as a prompt shows it, for servers that cannot enforce one."""
-    match schema["type"]:
-        case "object":
-            fields = (f'"{name}": {outline(inner)}' for name, inner in schema["properties"].items())
-            return f"{{{', '.join(fields)}}}"
-        case "array":
-            return f"[{outline(schema['items'])}, …]"
-        case "integer":
-            return f"<{schema['minimum']} to {schema['maximum']}>"
-        case "boolean":
-            return "<true or false>"
-    return f'"<{" or ".join(schema.get("enum", ["text"]))}>"'

@@ -4,13 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
+from moot.core.cues import Cue
 from moot.core.feature import Feature
 from moot.core.log import SYSTEM, Command, Event
 from moot.core.models import MANUAL
 from moot.core.retrospect import Passage
 from moot.core.seats import seated
 from moot.core.spec import CLERK, Spec
-from moot.core.state import Action, Cue, Hold, Seat, Stage, State, Status
+from moot.core.state import Action, Hold, Seat, Stage, State, Status
 from moot.core.turns import ended
 from moot.core.values import Line
 from moot.core.words import clipped

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from moot.core.values import Frozen
+from moot.core.words import clipped, storable
 
 WEB_SEARCH = "web_search"
 NETWORK = "network:"  # starts a network's name among a session's tools, as in network:lab/panel
+_DEEPEST = 20
 
 UseStatus = Literal["asked", "waiting", "running", "done", "failed", "refused", "unknown"]
 
@@ -85,6 +87,25 @@ class Exchange:
     echo: str  # the reply in its provider's own JSON, which must go back unaltered
     tokens: int
     answered: bool = False
+
+
+def tool_call(call_id: str, name: str, arguments: str) -> ToolCall:
+    call = ToolCall(call_id=storable(call_id), tool=clipped(storable(name), 80), malformed=True)
+    try:
+        given = json.loads(arguments or "{}")
+        json.dumps(given, allow_nan=False)
+    except (ValueError, RecursionError):
+        return call
+    if not isinstance(given, dict) or not fit_to_keep(given):
+        return call
+    return call.model_copy(update={"arguments": given, "malformed": False})
+
+
+def fit_to_keep(value: Any, depth: int = _DEEPEST) -> bool:
+    if isinstance(value, dict | list):
+        inner = [*value, *value.values()] if isinstance(value, dict) else value
+        return depth > 0 and all(fit_to_keep(item, depth - 1) for item in inner)
+    return not isinstance(value, str) or storable(value) == value
 
 
 def exact_json(value: object, indent: int | None = None) -> str:

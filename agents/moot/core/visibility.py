@@ -4,8 +4,9 @@ import re
 from hashlib import blake2b
 from string import ascii_uppercase
 
+from moot.core.cues import Cue
 from moot.core.spec import CLERK
-from moot.core.state import Cue, State, Turn
+from moot.core.state import State, Turn
 
 _ALIASES = re.compile(r"\bSpeaker ([A-Z])\b|\bSpeakers ([A-Z](?:(?:, |,? and |,? or )[A-Z]\b)+)")
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]{{3,}})")
 _STEM = 6
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _COMMON = frozenset(
     """about after again against all also and any are because been before being both but can could
     did does doing each even for from had has have her here him his how into its just may might more
@@ -58,6 +59,11 @@ def cosine(ours: frozenset[str], theirs: frozenset[str]) -> float:
 def evidence(text: str) -> frozenset[str]:
     """The figures, links and quotations in it."""
     return frozenset(_EVIDENCE.findall(_OUR_NUMBERS.sub("", text)))
+
+
+def storable(text: str) -> str:
+    """PostgreSQL takes no NUL, and UTF-8 no lone surrogate."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def clipped(text: str, most: int) -> str:

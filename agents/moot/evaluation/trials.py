@@ -11,12 +11,12 @@ from moot.core.log import Command
 from moot.core.models import MANUAL
 from moot.core.spec import Spec
 from moot.core.state import State, Turn
-from moot.core.turns import Answer, Skip
 from moot.evaluation.questions import Question
 from moot.evaluation.results import has_concluded
 from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import decisions
 from moot.features.notes import Say
+from moot.features.turn_controls import Answer, Skip
 
 Kind = Literal["vote", "plain", "planted", "repeated"]
 

@@ -15,9 +15,10 @@ from moot.core.probes import ProbeEnded
 from moot.core.prompts import heard
 from moot.core.state import Action, Hold, Seat, State, Turn
 from moot.core.steps import Step
-from moot.core.turns import GivenBelief, TurnFailed, answered
+from moot.core.turns import TurnFailed
 from moot.core.values import Line, LongText, Name
 from moot.features.instruments.answers import answer_for
+from moot.features.turn_controls import GivenBelief, answered
 
 MAX_ATTEMPTS = 10  # at streaming one answer, since each is an event
 

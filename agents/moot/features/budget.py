@@ -5,13 +5,14 @@ from datetime import datetime
 from typing import Any, Literal
 
 from moot.core.calls import CallEnded, CallRepeated
+from moot.core.cues import Call
 from moot.core.drafts import Draft
 from moot.core.errors import Invalid
 from moot.core.feature import Due, Feature
 from moot.core.log import Command, Event
 from moot.core.models import Usage, dollars, is_outside
 from moot.core.spec import Cap
-from moot.core.state import Action, Call, Hold, State
+from moot.core.state import Action, Hold, State
 
 _NO_CAP = Cap()
 _SUGGESTED_TOKENS = 200_000  # enough for an ordinary debate

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from moot.core.cues import Blanks, Cue
 from moot.core.drafts import Draft
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
 from moot.core.prompts import quoted
-from moot.core.state import Action, Blanks, Cue, State, Turn
+from moot.core.state import Action, State, Turn
 from moot.core.turns import TurnStopped, awaited
 from moot.core.values import Frozen
 

@@ -1,7 +1,6 @@
 """Contentiousness: how hard seats go at each other's arguments (after SocraSynth)."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from moot.core.session import RolledBack
 from moot.core.spec import CLERK, DialSetting
 from moot.core.state import Action, State
 from moot.core.turns import TurnFinished
+from moot.features.tones import ToneSet, nudge_for, tone_spent
 
 DIAL = "dial"
 AUTO_DIAL = "automatic dial"  # for `Cue.ignores`, where there is no other view to contest yet
@@ -54,38 +54,6 @@ def level(value: float) -> Level:
     return min(LEVELS, key=lambda level: round(abs(level.value - value), 6))
 
 
-Tone = Literal["capitulating", "stonewalling", "overconfident", "evasive", "overcorrecting"]
-
-
-class Nudge(NamedTuple):
-    aim: str
-    instruction: str
-    eases: bool = False  # the automatic dial is a step lower for that turn
-
-
-NUDGES: dict[Tone, Nudge] = {
-    "capitulating": Nudge(
-        "hold its ground",
-        "You have been quick to give way. Concede a point only if you can name what proved it.",
-    ),
-    "stonewalling": Nudge(
-        "engage with the other side",
-        "Begin by stating the other side’s best point fairly, and then answer that very point.",
-        eases=True,
-    ),
-    "overconfident": Nudge(
-        "claim no more than it has shown",
-        "Claim no more certainty than your reasons carry, and say what would change your mind.",
-    ),
-    "evasive": Nudge("commit to a view", "Commit to an answer, and say how sure you are."),
-    "overcorrecting": Nudge(
-        "keep what it had reasons for",
-        "A challenge is no rebuke. Keep every position that you had good reasons for.",
-        eases=True,
-    ),
-}
-
-
 class DialMoved(Event):
     """The automatic dial's value from this round on."""
 
@@ -112,36 +80,10 @@ class DialMoved(Event):
         return Action(self.summary, reaches="seats", setting=DIAL, rewinds=True)
 
 
-class ToneSet(Event):
-    """For the seat's next turn in a round. It would bias a challenge."""
-
-    type: Literal["tone_set"] = "tone_set"
-    seat: str
-    turn: str  # that called for it
-    tone: Tone
-
-    def apply(self, state: State, at: datetime) -> State:
-        tones = {**state.get(Setting).tones, state.seats[self.seat].name: (state.seq, self)}
-        return state.put(replace(state.get(Setting), tones=tones))
-
-    def action(self, state: State) -> Action:
-        summary = f"asked {self.seat} to {NUDGES[self.tone].aim}: it was {self.tone}"
-        setting = f"tone {self.seat}"
-        return Action(
-            summary,
-            source=self.turn,
-            reaches="next round",
-            seat=self.seat,
-            setting=setting,
-            rewinds=True,
-        )
-
-
 @dataclass(frozen=True)
 class Setting:
     chosen: DialSetting | None = None
     moves: tuple[DialMoved, ...] = ()
-    tones: Mapping[str, tuple[int, ToneSet]] = field(default_factory=dict)  # by seat, with the seq
     lap: int | None = None
 
 
@@ -204,14 +146,12 @@ class Dial(Feature):
 
     def observe(self, state: State, event: Event) -> State:
         """A setting by hand outlives a rollback. The automatic moves follow their readings."""
-        now = state.get(Setting)
         if isinstance(event, RolledBack):
+            now = state.get(Setting)
             moves = tuple(move for move in now.moves if move.round <= event.round + 1)
             return state.put(replace(now, moves=moves))
-        if isinstance(event, TurnFinished) and (turn := state.turns[event.turn]).seat in now.tones:
-            spent = now.tones[turn.seat][0] < turn.started and turn.scheduled
-            tones = {seat: t for seat, t in now.tones.items() if seat != turn.seat or not spent}
-            return state.put(replace(now, tones=tones))
+        if isinstance(event, TurnFinished):
+            return tone_spent(state, state.turns[event.turn])
         return state
 
     def brief(self, state: State, draft: Draft) -> Draft:
@@ -220,9 +160,7 @@ class Dial(Feature):
         if AUTO_DIAL in draft.cue.ignores and setting(state) == "auto":
             return draft
         value = contentiousness(state, draft.cue.round)
-        _, tone = state.get(Setting).tones.get(draft.seat.name, (0, None))
-        due = tone and draft.cue.cause is None and state.turns[tone.turn].status == "done"
-        nudge = NUDGES[tone.tone] if tone and due else None
+        nudge = nudge_for(state, draft.cue)
         if nudge and nudge.eases and setting(state) == "auto":
             value = round(max(value - STEP, 0), 2)
         draft = draft.with_brief(f"{level(value).instruction} (Contentiousness: {value:g} of 1.)")

@@ -6,12 +6,13 @@ needs one. The question and the moderator's words are never summarised.
 
 from dataclasses import replace
 
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft, Entry, first_draft
 from moot.core.feature import Due, Feature, Forfeit
 from moot.core.models import MANUAL, estimate_tokens
 from moot.core.prompts import quoted
 from moot.core.spec import CLERK
-from moot.core.state import Cue, Hold, Part, State, Turn
+from moot.core.state import Hold, State, Turn
 from moot.core.turns import awaited
 from moot.core.visibility import alias
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from moot.core.cues import Cue
 from moot.core.drafts import Draft, Entry
 from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Feature, Move
@@ -12,7 +13,7 @@ from moot.core.log import Command, Event
 from moot.core.prompts import quoted
 from moot.core.session import RolledBack
 from moot.core.spec import CLERK
-from moot.core.state import Action, Cue, Seat, State, Turn
+from moot.core.state import Action, Seat, State, Turn
 from moot.core.values import Name, Text
 from moot.core.visibility import alias, with_names
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from moot.core.cues import Cue
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
 from moot.core.prompts import quoted
-from moot.core.state import Action, Cue, State
+from moot.core.state import Action, State
 from moot.core.values import Text
 from moot.features.decisions import Docket, OnDecision
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from moot.core import replies
+from moot.core import replies, schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft, part_for
 from moot.core.feature import Move
 from moot.core.log import Event
@@ -14,7 +15,7 @@ from moot.core.prompts import quoted
 from moot.core.retrospect import Passage
 from moot.core.session import RolledBack
 from moot.core.spec import CLERK
-from moot.core.state import Cue, Part, State, Turn
+from moot.core.state import State, Turn
 from moot.core.visibility import with_names
 from moot.core.words import clipped
 from moot.features.conclusion import standing_conclusion
@@ -98,7 +99,7 @@ def _asking(state: State, kind: str, cause: int, parts: list[Part]) -> Draft:
     task, fields = (
         (_FROM_ROUNDS, ["lesson"]) if kind == DRAFT else (_FROM_OUTCOME, ["lesson", "general"])
     )
-    form = replies.record(**dict.fromkeys(fields, replies.phrase(400)))
+    form = schemas.record(**dict.fromkeys(fields, schemas.phrase(400)))
     cue = Cue(
         seat=CLERK,
         round=state.round,

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pydantic_core import from_json
 
+from moot.core.cues import Blanks
 from moot.core.prompts import Request
-from moot.core.replies import Schema, one_of, record, several
-from moot.core.state import Blanks
+from moot.core.schemas import Schema, one_of, record, several
 from moot.providers.base import End, Pieces, Send, Words
 from moot.providers.hangup import Hangup
 

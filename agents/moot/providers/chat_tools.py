@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from moot.core.prompts import Request
-from moot.core.tool_words import tool_call
+from moot.core.tooling import tool_call
 from moot.providers.base import Arguments, End, Pieces, as_json
 from moot.providers.schemas import parameters
 

@@ -5,8 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from moot.core.prompts import Request
-from moot.core.tool_words import tool_call
-from moot.core.tooling import WEB_SEARCH, Search
+from moot.core.tooling import WEB_SEARCH, Search, tool_call
 from moot.providers.base import End, as_json
 from moot.providers.schemas import parameters
 

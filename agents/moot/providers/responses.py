@@ -8,8 +8,7 @@ import openai
 
 from moot.core.models import Profile, Usage
 from moot.core.prompts import Request
-from moot.core.tool_words import tool_call
-from moot.core.tooling import Search
+from moot.core.tooling import Search, tool_call
 from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words, as_json
 from moot.providers.chat import Chat, openai_sees
 from moot.providers.chat_tools import functions

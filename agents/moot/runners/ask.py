@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from moot.core.calls import Ask, Fault, Report
 from moot.core.models import Usage
 from moot.core.prompts import Request, request_for
-from moot.core.replies import storable
 from moot.core.tool_words import read_call
 from moot.core.tooling import Search
+from moot.core.words import storable
 from moot.providers.base import Arguments, End, Pieces, ProviderError, Thought, Words
 from moot.providers.images import data_url
 from moot.providers.thinking import ThinkSplitter

@@ -1,7 +1,7 @@
 """Running one call of a tool."""
 
 from moot.core.errors import Invalid
-from moot.core.replies import storable
+from moot.core.words import storable
 from moot.features.evidence.excerpts import listed
 from moot.features.tools.offers import CALCULATE, EVIDENCE, FETCH, SEARCH
 from moot.features.tools.room import LEAST_FOR_A_RESULT, longest_start

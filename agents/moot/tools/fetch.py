@@ -14,8 +14,7 @@ import httpx2
 
 from moot.core.documents import MAX_FILE_BYTES
 from moot.core.errors import Invalid
-from moot.core.replies import storable
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 from moot.providers.hangup import Hangup, client_options
 
 SECONDS = 60

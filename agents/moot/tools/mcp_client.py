@@ -17,10 +17,8 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from moot.core.replies import storable
-from moot.core.tool_words import fit_to_keep
-from moot.core.tooling import Tool
-from moot.core.words import clipped
+from moot.core.tooling import Tool, fit_to_keep
+from moot.core.words import clipped, storable
 from moot.providers.hangup import Hangup, trust
 from moot.tools.toolbox import Server
 

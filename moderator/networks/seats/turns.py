@@ -19,7 +19,6 @@ from moot.core.errors import Absent, Conflict, TooLarge
 from moot.core.log import Command
 from moot.core.prompts import request_for
 from moot.core.state import State
-from moot.core.turns import GivenBelief
 from moot.core.values import NUMERIC, Input, Line, LongText
 from moot.features.agents import (
     AgentAnswer,
@@ -29,6 +28,7 @@ from moot.features.agents import (
     due_at,
     options_for,
 )
+from moot.features.turn_controls import GivenBelief
 from moot.runners.context import Delta
 
 MOST_CHARACTERS = 40_000  # Every other seat has to read it, and its owner to pay for that.

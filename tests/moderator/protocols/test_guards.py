@@ -16,7 +16,7 @@ from moderator.accounts.tokens import new_token
 from moderator.protocols import a2a_tasks, meetings, reports
 from moderator.protocols.meetings import Caller
 from moot.core.errors import Forbidden
-from moot.core.turns import Answer
+from moot.features.turn_controls import Answer
 from moot.providers import a2a
 from tests.support.jobs import run_jobs
 from tests.support.members import member, person

@@ -10,7 +10,7 @@ from moderator.sessions.claims import claim, startable
 from moderator.sessions.models import Job
 from moderator.sessions.submit import submit
 from moderator.sessions.tasks import run
-from moot.core.turns import Stop
+from moot.features.turn_controls import Stop
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
 EVERY = Job.objects.all()

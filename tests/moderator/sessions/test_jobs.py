@@ -12,7 +12,7 @@ from moderator.sessions.submit import submit
 from moderator.sessions.tasks import work
 from moot.catalog import ENGINE, RUNNERS
 from moot.core.calls import Ask, Report
-from moot.core.turns import Stop
+from moot.features.turn_controls import Stop
 from tests.support.jobs import run_job, run_jobs
 
 LONG_AGO = timezone.now() - timedelta(hours=1)

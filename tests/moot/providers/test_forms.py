@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from moot.core.cues import Blanks, Call
 from moot.core.prompts import Message, Request
-from moot.core.state import Blanks, Call
 from moot.providers.base import Connection, ProviderError, Words
 from moot.providers.directory import provider_for
 from moot.providers.hangup import Hangup

@@ -9,8 +9,8 @@ from anthropic.types import message_create_params
 from openai.types import chat, responses
 from pydantic import TypeAdapter
 
+from moot.core.cues import Call
 from moot.core.prompts import Message, Request, Result, Sequel
-from moot.core.state import Call
 from moot.core.tooling import Tooling
 from moot.providers.base import Connection, End
 from moot.providers.directory import provider_for

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from moot.core import replies
+from moot.core import schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft
 from moot.core.log import Event
 from moot.core.probes import Finding, Instrument, probe_draft, standing, unread
 from moot.core.prompts import parts_of
 from moot.core.session import RoundsClosed, SessionOpened
 from moot.core.spec import CLERK
-from moot.core.state import Cue, Part, State, Turn
+from moot.core.state import State, Turn
 from moot.core.turns import TurnFinished
 from moot.core.visibility import alias
 from moot.features.instruments import answers, polling
@@ -76,7 +77,7 @@ def _draft(state: State, turn: Turn) -> Draft:
         aside=True,
         words=polling.words_for(known),
         about=(turn.id,),
-        form=replies.record(**polling.fields(known, fixed=fixed)),
+        form=schemas.record(**polling.fields(known, fixed=fixed)),
     )
     system = _SYSTEM.format(name=alias(state, turn.seat))
     return probe_draft(state, cue, turn.call.model, system, _context(state, turn), asked=False)

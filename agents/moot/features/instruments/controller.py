@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from moot.features.dial import FIRST, STEP, Tone, cooled
+from moot.features.dial import FIRST, STEP, cooled
+from moot.features.tones import Tone
 
 LOWEST = 0.1
 _SMALLEST_STEP = 0.05

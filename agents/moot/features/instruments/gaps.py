@@ -8,11 +8,11 @@ from moot.core.errors import Conflict, Invalid
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
 from moot.core.state import Action, State
-from moot.core.turns import GivenBelief
 from moot.core.values import Name
 from moot.features.conclusion import rewritten
 from moot.features.instruments import ratings
 from moot.features.instruments.beliefs import BeliefRead, Poll
+from moot.features.turn_controls import GivenBelief
 
 
 class MeasurementAsked(Event):

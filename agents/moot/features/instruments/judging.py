@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from moot.core import replies
-from moot.core.replies import Schema, number_of, records, text_of
+from moot.core import replies, schemas
+from moot.core.replies import number_of, records, text_of
+from moot.core.schemas import Schema
 from moot.core.values import Frozen
 
 CONDUCT = (
@@ -94,22 +95,22 @@ def wording(rated: Sequence[str], earlier: Sequence[str], *, briefly: bool, mapp
 
 def form(rated: Sequence[str], shown: Sequence[str], *, briefly: bool, mapped: bool) -> Schema:
     """`briefly` is for a small model, which is slow and has little room."""
-    phrase, ten = replies.phrase(100 if briefly else 240), replies.whole(1, 10)
+    phrase, ten = schemas.phrase(100 if briefly else 240), schemas.whole(1, 10)
     more = {} if briefly else {"why": phrase}
-    reason = replies.phrase(60) if briefly else phrase
-    point = replies.record(reason=reason, validity=ten, credibility=ten, **more)
-    rating = replies.record(
+    reason = schemas.phrase(60) if briefly else phrase
+    point = schemas.record(reason=reason, validity=ten, credibility=ten, **more)
+    rating = schemas.record(
         **({} if briefly else {"claim": phrase}),
-        reasons=replies.several(point, 1, 1 if briefly else 3),
-        rivals=replies.several(point, 1, 1 if briefly else 2),
-        conduct=replies.one_of(CONDUCT),
-        certainty=replies.one_of(CERTAINTY),
+        reasons=schemas.several(point, 1, 1 if briefly else 3),
+        rivals=schemas.several(point, 1, 1 if briefly else 2),
+        conduct=schemas.one_of(CONDUCT),
+        certainty=schemas.one_of(CERTAINTY),
     )
-    side = replies.record(turn=replies.one_of(shown), **more)
-    sides = replies.several(side, 1, max(len(shown) - 1, 1))
-    dispute = replies.record(claim=phrase, held_by=sides, denied_by=sides, settled_by=phrase)
-    disputes = {"disputes": replies.several(dispute, 0, 1 if briefly else 4)} if mapped else {}
-    return replies.record(**dict.fromkeys(rated, rating), **disputes)
+    side = schemas.record(turn=schemas.one_of(shown), **more)
+    sides = schemas.several(side, 1, max(len(shown) - 1, 1))
+    dispute = schemas.record(claim=phrase, held_by=sides, denied_by=sides, settled_by=phrase)
+    disputes = {"disputes": schemas.several(dispute, 0, 1 if briefly else 4)} if mapped else {}
+    return schemas.record(**dict.fromkeys(rated, rating), **disputes)
 
 
 def read(

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from moot.core import replies
-from moot.core.replies import Schema, number_of, records, text_of
+from moot.core import replies, schemas
+from moot.core.replies import number_of, records, text_of
+from moot.core.schemas import Schema
 from moot.core.words import label_key
 from moot.features.instruments.measures import normalised
 
@@ -51,10 +52,10 @@ def words_for(candidates: Sequence[str]) -> int:
 
 def fields(candidates: Sequence[str], *, fixed: bool) -> dict[str, Schema]:
     """The best answer comes first. Given a plain list, a small model scores every answer 0."""
-    answer = replies.one_of(candidates) if fixed else replies.phrase(_LONGEST // 2)
-    other = replies.record(answer=answer, percent=replies.whole(0, 50))
-    others = replies.several(other, 1, max(len(candidates) - 1, 1) if fixed else _LISTED - 1)
-    return {"answer": answer, "percent_sure": replies.whole(10, 100), "others": others}
+    answer = schemas.one_of(candidates) if fixed else schemas.phrase(_LONGEST // 2)
+    other = schemas.record(answer=answer, percent=schemas.whole(0, 50))
+    others = schemas.several(other, 1, max(len(candidates) - 1, 1) if fixed else _LISTED - 1)
+    return {"answer": answer, "percent_sure": schemas.whole(10, 100), "others": others}
 
 
 def read(text: str, candidates: Sequence[str], *, fixed: bool) -> dict[str, float] | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
-from moot.core import replies
+from moot.core import schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft
 from moot.core.log import Event
 from moot.core.models import MANUAL, is_outside
@@ -21,7 +22,7 @@ from moot.core.probes import (
 )
 from moot.core.session import RolledBack, RoundsClosed
 from moot.core.spec import CLERK
-from moot.core.state import Cue, Part, State, Turn
+from moot.core.state import State, Turn
 from moot.core.turns import TurnFinished
 from moot.core.visibility import alias
 from moot.features.instruments import judging
@@ -169,7 +170,7 @@ def _draft(state: State, model: str, rated: list[Turn], beside: list[Turn], kind
     earlier = [dispute.claim for dispute in open_disputes(state)]
     form = judging.form(ids, names, briefly=briefly, mapped=mapped)
     task = judging.wording(ids, earlier, briefly=briefly, mapped=mapped)
-    task += "\n\nReply with JSON alone" + ("." if briefly else f": {replies.outline(form)}")
+    task += "\n\nReply with JSON alone" + ("." if briefly else f": {schemas.outline(form)}")
     cue = Cue(
         seat=CLERK,
         round=over,

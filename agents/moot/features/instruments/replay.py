@@ -7,14 +7,15 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
-from moot.core import replies
+from moot.core import schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft
 from moot.core.errors import Conflict
 from moot.core.feature import Move
 from moot.core.log import Command, Event
 from moot.core.probes import Finding, Instrument, probe_draft, standing, unread
 from moot.core.prompts import parts_of, quoted
-from moot.core.state import Cue, Part, State, Turn
+from moot.core.state import State, Turn
 from moot.core.transcript import Row
 from moot.core.values import NUMERIC, Name
 from moot.features.instruments import polling
@@ -202,7 +203,7 @@ def _draft(state: State, test: ReplayTest, way: Way) -> Draft:
         cause=test.seq,
         words=70 + polling.words_for(known),
         about=(turn.id,),
-        form=replies.record(turn=replies.phrase(300), **polling.fields(known, fixed=fixed)),
+        form=schemas.record(turn=schemas.phrase(300), **polling.fields(known, fixed=fixed)),
     )
     draft = probe_draft(state, cue, turn.call.model, system.text, parts, asked=False)
     return replace(draft, briefs=turn.prompt.briefs)

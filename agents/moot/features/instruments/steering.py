@@ -7,11 +7,12 @@ from moot.core.log import Event
 from moot.core.probes import standing
 from moot.core.state import State, Turn
 from moot.features import dial
-from moot.features.dial import DialMoved, Setting, Tone, ToneSet
+from moot.features.dial import DialMoved, Setting
 from moot.features.instruments.controller import Signal, steer, tone_for
 from moot.features.instruments.ratings import TurnsRated, mean_of
 from moot.features.instruments.readings import is_flat, reading, said_in, silenced
 from moot.features.instruments.watch import Checked, Vigil
+from moot.features.tones import Tone, Tones, ToneSet
 
 _ALARMING: dict[str, Tone] = {"gave_way": "capitulating", "overcorrected": "overcorrecting"}
 
@@ -62,7 +63,7 @@ class Steering(Feature):
         called.sort(key=lambda each: state.turns[each[0]].started)
         newest = {state.turns[turn].seat: (turn, tone) for turn, tone in called}
         kept = [each for each in state.get(Manners).due if state.turns[each[0]].seat not in newest]
-        told = {tone.turn for _, tone in state.get(Setting).tones.values()}
+        told = {tone.turn for _, tone in state.get(Tones).by_seat.values()}
         new = [(turn, tone) for turn, tone in newest.values() if tone and turn not in told]
         return state.put(replace(state.get(Manners), due=(*kept, *new)))
 

@@ -8,10 +8,9 @@ from pydantic import Field
 from moot.core.errors import Conflict, Invalid
 from moot.core.log import Command, Event
 from moot.core.probes import ProbeEnded
-from moot.core.replies import storable
 from moot.core.state import State
 from moot.core.values import NUMERIC, LongText, Name
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 from moot.features.policies.cases import (
     Breach,
     Case,

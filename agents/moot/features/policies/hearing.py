@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from moot.core import replies
+from moot.core import replies, schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft
 from moot.core.probes import probe_draft, unread
 from moot.core.prompts import quoted
-from moot.core.state import Cue, Part, State, Turn
+from moot.core.state import State, Turn
 from moot.core.words import clipped, label_key
 from moot.features.policies.cases import STAGES, Breach, Case, Checks, Opinion, Stage, case_of
 from moot.features.policies.policy import Policy, Precedent
@@ -109,8 +110,8 @@ def precedent_part(precedent: Precedent) -> Part:
 def asking(state: State, seat: str, stage: Stage, policy: Policy, parts: Sequence[Part]) -> Draft:
     model = state.seat(seat).model
     most = len(policy.rules) if state.profiles[model].context >= _ROOMY else 2
-    breach = replies.record(
-        rule=replies.whole(1, len(policy.rules)), quote=replies.phrase(_QUOTE) | {"minLength": 0}
+    breach = schemas.record(
+        rule=schemas.whole(1, len(policy.rules)), quote=schemas.phrase(_QUOTE) | {"minLength": 0}
     )
     cue = Cue(
         seat=seat,
@@ -119,10 +120,10 @@ def asking(state: State, seat: str, stage: Stage, policy: Policy, parts: Sequenc
         task=f"{_TASKS[stage]}\n{_FORM}",
         aside=True,
         words=_WORDS + _WORDS_A_BREACH * most,
-        form=replies.record(
-            reason=replies.phrase(_REASON),
-            breaches=replies.several(breach, 0, most),
-            verdict=replies.one_of(["breach", "complies"]),
+        form=schemas.record(
+            reason=schemas.phrase(_REASON),
+            breaches=schemas.several(breach, 0, most),
+            verdict=schemas.one_of(["breach", "complies"]),
         ),
     )
     system = (_CHALLENGER if stage == "contest" else _JUDGE) + _GUARD

@@ -2,10 +2,11 @@
 
 from itertools import takewhile
 
+from moot.core.cues import Call
 from moot.core.drafts import TOKENS_A_SEARCH
 from moot.core.models import estimate_tokens
 from moot.core.prompts import quoted, told_of
-from moot.core.state import Call, State, Turn
+from moot.core.state import State, Turn
 from moot.core.tooling import ToolUse
 
 LEAST_FOR_A_RESULT = 100

@@ -19,12 +19,13 @@ from moot.blocks.stages import (
     summing_up,
 )
 from moot.blocks.verdict import concluded
+from moot.core.cues import Cue
 from moot.core.feature import Download, Format, Move
 from moot.core.log import Event
 from moot.core.models import Profile, Usage
 from moot.core.session import RoundStarted
 from moot.core.spec import Spec
-from moot.core.state import Cue, Hold, State
+from moot.core.state import Hold, State
 from moot.core.words import listed
 from moot.features.agenda import Passes, own_turns
 from moot.features.checkpoints import Forked

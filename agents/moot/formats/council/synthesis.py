@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from moot.blocks.answers import Short, clash, short
+from moot.blocks.conclusions import read_conclusion
 from moot.blocks.forms import Form, Line
-from moot.blocks.sections import read_conclusion
 from moot.blocks.stages import Task
 from moot.blocks.verdict import proposal, unheard
 from moot.core.prompts import quoted

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from moot.blocks.bulk import FULL, has_room
 from moot.blocks.stages import follow_up, reopened, round_of
+from moot.core.cues import Cue
 from moot.core.drafts import Draft, first_draft
 from moot.core.feature import Move
 from moot.core.log import Event
@@ -11,7 +12,7 @@ from moot.core.models import is_outside
 from moot.core.probes import Instrument, ProbeDropped, ProbeStarted
 from moot.core.prompts import parts_of, quoted
 from moot.core.session import RolledBack, RoundsClosed, RoundStarted
-from moot.core.state import Cue, Hold, Stage, State, Turn
+from moot.core.state import Hold, Stage, State, Turn
 from moot.core.transcript import steers
 from moot.core.turns import awaited
 from moot.features.agenda import Passes

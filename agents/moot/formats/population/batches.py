@@ -6,11 +6,12 @@ from itertools import product
 from math import ceil
 from typing import Any, cast, get_args
 
-from moot.core import replies
+from moot.core import replies, schemas
+from moot.core.cues import Cue, Part
 from moot.core.drafts import Draft
 from moot.core.models import Profile
 from moot.core.probes import probe_draft
-from moot.core.state import Cue, Part, State
+from moot.core.state import State
 from moot.features.dial import DIAL
 from moot.features.notes import Sent
 from moot.formats.population import briefing
@@ -98,9 +99,9 @@ def _carried(state: State, today: Day, variant: int, segments: set[str]) -> tupl
     return tuple(seq for seq in seqs if since < seq < today.began)
 
 
-def _form(count: int) -> replies.Schema:
-    answer = replies.one_of([" ".join(codes) for codes in product(*_CODES.values())])
-    return replies.record(**{str(number): answer for number in range(1, count + 1)})
+def _form(count: int) -> schemas.Schema:
+    answer = schemas.one_of([" ".join(codes) for codes in product(*_CODES.values())])
+    return schemas.record(**{str(number): answer for number in range(1, count + 1)})
 
 
 def read_answers(text: str, count: int) -> tuple[Answer | None, ...]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from moot.core.cues import Cue
 from moot.core.drafts import Draft, Entry
 from moot.core.errors import Conflict
 from moot.core.feature import Feature, Move
 from moot.core.log import Command, Event
 from moot.core.prompts import quoted
 from moot.core.session import RolledBack
-from moot.core.state import Action, Cue, State, Turn
+from moot.core.state import Action, State, Turn
 from moot.core.turns import TurnStopped, whole_text
 from moot.core.values import Line
 from moot.core.words import clipped

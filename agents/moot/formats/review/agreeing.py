@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
+from moot.core.cues import Blanks
 from moot.core.drafts import Draft
 from moot.core.log import Event
 from moot.core.prompts import quoted
-from moot.core.state import Action, Blanks, State
+from moot.core.state import Action, State
 from moot.core.words import clipped, counted, likeness
 from moot.features.instruments.concessions import Audit, Concession, taken_up
 from moot.features.notes import CHALLENGE

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+from moot.core.cues import Cue
 from moot.core.errors import Conflict
 from moot.core.log import Command, Event
-from moot.core.state import Action, Cue, Seat, State, Turn
+from moot.core.state import Action, Seat, State, Turn
 from moot.core.values import Name
 from moot.features.notes import listener
 from moot.formats.review import dossiers

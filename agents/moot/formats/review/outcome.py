@@ -3,13 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from moot.blocks.sections import read_conclusion
+from moot.blocks.conclusions import read_conclusion
 from moot.blocks.verdict import HEADINGS, concluded, proposal
+from moot.core.cues import Cue
 from moot.core.engine import MAX_EVENTS
 from moot.core.feature import Move
 from moot.core.retrospect import Claim, Mark, Verb
 from moot.core.spec import CLERK, WORDS
-from moot.core.state import Cue, State, Turn
+from moot.core.state import State, Turn
 from moot.core.turns import whole_text
 from moot.core.visibility import with_names
 from moot.core.words import clipped, counted

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from moot.core.cues import Blanks, Cue
 from moot.core.prompts import quoted
 from moot.core.spec import WORDS
-from moot.core.state import Blanks, Cue, Seat, State
+from moot.core.state import Seat, State
 from moot.core.turns import whole_text
 from moot.core.visibility import alias
 from moot.features.conclusion import reopened_with

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator, Field
 from moot.core.attachments import Attachment
 from moot.core.errors import Conflict, Invalid
 from moot.core.log import Command, Event
-from moot.core.replies import storable
 from moot.core.state import Action, State
 from moot.core.values import Name
+from moot.core.words import storable
 from moot.features.approvers import refuse_unless_enough
 from moot.features.evidence.sources import MAX_WHOLE_CHARACTERS, shelved, sources
 from moot.formats.review import audits

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from moot.blocks import menus as numbered
+from moot.core.cues import Blanks
 from moot.core.log import Event
-from moot.core.state import Blanks, State, Turn
+from moot.core.state import State, Turn
 from moot.core.words import listed
 from moot.features.consultations import Broadcast, Menu, SeatConsulted, consult
 from moot.features.decisions import DecisionOpened, next_decision_id

@@ -22,8 +22,7 @@ from a2a.types import (
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from a2a.utils.errors import A2AError
 
-from moot.core.replies import storable
-from moot.core.words import clipped
+from moot.core.words import clipped, storable
 from moot.providers.a2a import Card, fence
 from moot.providers.a2a.reply import Reply
 from moot.providers.base import Connection, Piece, Pieces, ProviderError, Thought

@@ -8,7 +8,8 @@ from moot.catalog import ENGINE
 from moot.core.errors import Conflict, Invalid, Refusal
 from moot.core.log import Record
 from moot.core.models import FREE, Profile, Usage, estimate_tokens
-from moot.core.tool_words import NO_MORE, tool_call
+from moot.core.tool_words import NO_MORE
+from moot.core.tooling import tool_call
 from moot.features.decisions import decisions
 from moot.features.tools.offers import MAX_CALLS
 from moot.features.tools.running import TOOL_CALL, ToolHeld, ToolStarted

@@ -5,7 +5,7 @@ import pytest
 
 from moot.core.documents import MAX_FILE_BYTES
 from moot.core.errors import Invalid
-from moot.readers.documents import office, pdf, refusals, as_written
+from moot.readers.documents import as_written, office, pdf, refusals
 from tests.support import documents as make
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"

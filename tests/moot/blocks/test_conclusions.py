@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.blocks.sections import read_conclusion
+from moot.blocks.conclusions import read_conclusion
 from tests.support.table import Table
 
 
