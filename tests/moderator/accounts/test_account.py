@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from moderator.accounts import devices, tokens
 from moderator.accounts.models import ApiToken, User
-from moderator.cli import app, people
+from moderator.cli import app, startup
 from tests.support.people import PASSWORD, is_in, shown_once, sign_in, twice, works
 
 
@@ -75,7 +75,7 @@ def test_a_paired_phone_cannot_give_itself_another_way_in(owner):
 
 @pytest.fixture
 def moot_command(db, monkeypatch):
-    monkeypatch.setattr(people, "set_up", lambda: None)
+    monkeypatch.setattr(startup, "set_up", lambda: None)
     return lambda *words: CliRunner().invoke(app, words)
 
 
