@@ -18,7 +18,7 @@ HOSTED_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.
 RESERVED = ("ollama", "local", MANUAL, AGENT, "a2a")
 
 # The newest general-purpose models whose price is on record, so that a cap in dollars works.
-_PREFERRED = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol"}
+_PREFERRED = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6.2-sol"}
 _AGENT_CONTEXT = 128_000  # A guess, which a session's `models` can correct.
 _NOT_FOR_CHAT = re.compile(
     r"embed|whisper|tts|dall-e|image|moderation|rerank|audio|realtime|transcribe"
