@@ -16,8 +16,6 @@ from moderator.networks.joining import TOKEN_PREFIX
 from moderator.networks.seats.api import router as seats
 from moderator.sessions.api import router as sessions
 from moderator.sessions.models import Session
-from moderator.sessions.views.evidence import router as evidence
-from moderator.sessions.views.review import router as review
 from moot.core.errors import Absent, Invalid, NoToken, Refusal
 
 
@@ -28,8 +26,6 @@ class Token(HttpBearer):
 
 api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
-api.add_router("", evidence)
-api.add_router("", review)
 api.add_router("", history)
 api.add_router("", library)
 api.add_router("", networks)

@@ -18,6 +18,7 @@ from moderator.history.tracing import trace
 from moderator.sessions import api as sessions
 from moderator.sessions import log
 from moderator.sessions.access import visible_session_or_404, visible_sessions
+from moderator.sessions.schemas import Cursor
 from moot.core.errors import Conflict
 from moot.core.retrospect import Verb
 from moot.core.state import Status
@@ -91,7 +92,7 @@ def _summary(found: Found) -> dict[str, Any]:
 # On the router that has POST /sessions: a path on two routers answers only the first one's methods.
 @sessions.router.get("/sessions", response=SessionPage)
 def list_sessions(
-    request: HttpRequest, filters: Query[Filters], offset: sessions.Cursor = 0
+    request: HttpRequest, filters: Query[Filters], offset: Cursor = 0
 ) -> dict[str, Any]:
     """The last changed first. A search puts first those whose question or decision matches."""
     user = signed_in(request)

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from ninja import Router, Schema
 
 from moderator.accounts.tokens import signed_in
-from moderator.sessions.api import Cursor
 from moderator.sessions.inbox import waiting
+from moderator.sessions.schemas import Cursor
 
 router = Router()
 

@@ -14,7 +14,7 @@ from moderator.library.listing import find_lessons
 from moderator.library.models import Lesson
 from moderator.library.owned import own_or_404
 from moderator.library.track_record import Band, Calibration, track_records
-from moderator.sessions.api import Cursor
+from moderator.sessions.schemas import Cursor
 
 router = Router()
 router.add_router("", policy_api.router)

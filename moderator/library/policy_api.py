@@ -12,10 +12,9 @@ from moderator.library import policies
 from moderator.library.bodies import given, takes
 from moderator.library.models import Policy, Precedent
 from moderator.library.owned import by_name, own_or_404
-from moderator.sessions.api import Cursor
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.schemas import SessionObject
+from moderator.sessions.schemas import Cursor, SessionObject
 from moderator.sessions.visits import visit
 from moot.core.values import parse
 from moot.readers import strict_json

@@ -1,17 +1,17 @@
 """Sessions in JSON."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
 
 from django.http import Http404, HttpRequest
 from ninja import Router, Status
-from pydantic import Field
 
 from moderator.accounts.tokens import signed_in
-from moderator.sessions import log, schemas, sharing_api
+from moderator.sessions import evidence_api, log, review_api, schemas, sharing_api
 from moderator.sessions.access import visible_session_or_404
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
+from moderator.sessions.schemas import Cursor
 from moderator.sessions.submit import delete_session, line_up, open_session, profiles_for, submit
 from moderator.sessions.visits import visit
 from moot.catalog import ENGINE
@@ -22,9 +22,8 @@ from moot.readers import strict_json
 EVENTS_A_PAGE = 500
 
 router = Router()
-router.add_router("", sharing_api.router)
-
-Cursor = Annotated[int, Field(ge=0, le=2**31 - 1)]
+for part in (evidence_api, review_api, sharing_api):
+    router.add_router("", part.router)
 
 
 @router.post(

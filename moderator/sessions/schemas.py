@@ -1,12 +1,14 @@
 """The shapes that the API promises. Features may add fields beside these."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from moot.core.models import Usage
 from moot.core.state import Status, TurnStatus
 from moot.features.decisions import DecisionStatus
+
+Cursor = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 
 class _Open(BaseModel):

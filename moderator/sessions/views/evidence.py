@@ -1,42 +1,31 @@
-"""Searching a session's evidence and reading it, on the page and through the API."""
+"""Searching a session's evidence and reading it."""
 
 from itertools import pairwise
-from typing import Annotated, Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
-from ninja import Router
-from pydantic import Field
 
-from moderator.accounts.tokens import signed_in
-from moderator.sessions import log, schemas
+from moderator.sessions import log
 from moderator.sessions.blobs import StoredBlobs
-from moderator.sessions.describe import session_object
 from moderator.sessions.files import file_response
-from moderator.sessions.forms import query_number, uploads
+from moderator.sessions.forms import query_number
 from moderator.sessions.models import Session
-from moderator.sessions.submit import submit
 from moderator.sessions.visits import open_to_guests, visit
-from moot.core.errors import Invalid
 from moot.core.state import State
-from moot.core.values import parse
 from moot.core.words import terms
 from moot.features.evidence.citations import Checks
 from moot.features.evidence.claims import labels_in
 from moot.features.evidence.excerpts import Excerpt
-from moot.features.evidence.sources import AddEvidence, Source, evidence, sources
+from moot.features.evidence.sources import Source, evidence, sources
 from moot.manuscripts.quotes import find_quote
 from moot.retrieval.corpus import Volume
 from moot.runners.evidence import corpus_of, search_in
 from moot.search import MAX_QUERY, Query
 
-_RESULTS = 10
-_QUERY_LENGTH = 300
+RESULTS = 10
 _AROUND = 2  # passages on each side, where there are no pages
-
-router = Router()
 
 
 def _source(state: State, source_id: str) -> Source:
@@ -45,7 +34,7 @@ def _source(state: State, source_id: str) -> Source:
     return source
 
 
-def _passage(session: Session, label: str) -> tuple[Source, Volume, Excerpt]:
+def passage_of(session: Session, label: str) -> tuple[Source, Volume, Excerpt]:
     state = log.current_state(session)
     source_id, number = next(iter(labels_in(label)), ("", None))
     source, ready = _source(state, source_id), evidence(state)
@@ -69,7 +58,7 @@ def _quote(state: State, turn: str, label: str) -> str:
 def passage(request: HttpRequest, session_id: UUID, label: str) -> HttpResponse:
     session = visit(request, session_id).session
     try:
-        source, volume, excerpt = _passage(session, label)
+        source, volume, excerpt = passage_of(session, label)
     except Http404:
         return render(request, "features/evidence/no_passage.html", {"label": label})
     turn = request.GET.get("turn", "")
@@ -99,8 +88,8 @@ def passage(request: HttpRequest, session_id: UUID, label: str) -> HttpResponse:
 def results(request: HttpRequest, session_id: UUID) -> HttpResponse:
     here, moment = visit(request, session_id), query_number(request, "at")
     session = here.session
-    state, query = log.state_at(session, moment), request.GET.get("q", "").strip()[:_QUERY_LENGTH]
-    found = search_in(state, StoredBlobs(session.pk), query, _RESULTS) if query else []
+    state, query = log.state_at(session, moment), request.GET.get("q", "").strip()[:MAX_QUERY]
+    found = search_in(state, StoredBlobs(session.pk), query, RESULTS) if query else []
     words = Query(" ".join(w for w in query.split() if terms(w) or not w.isalpha())[:MAX_QUERY])
     context = {
         "console_url": session.get_absolute_url(),
@@ -114,44 +103,8 @@ def results(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 @open_to_guests
 @require_GET
-@router.get("/sessions/{session_id}/evidence/{source_id}/file")
 def download(request: HttpRequest, session_id: str, source_id: str) -> HttpResponse:
     """The file as it was given. It is never shown in place, since it may be a page of script."""
     session = visit(request, session_id).session
     source = _source(log.current_state(session), source_id)
     return file_response(source.name, StoredBlobs(session.pk).get(source.file or ""))
-
-
-def _passage_object(excerpt: Excerpt) -> dict[str, Any]:
-    return {"id": excerpt.id, **excerpt.model_dump(exclude={"number"})}
-
-
-@router.get("/sessions/{session_id}/evidence")
-def search_evidence(
-    request: HttpRequest,
-    session_id: str,
-    q: Annotated[str, Field(max_length=_QUERY_LENGTH)] = "",
-    limit: Annotated[int, Field(ge=1, le=100)] = _RESULTS,
-) -> dict[str, Any]:
-    """The passages that match best."""
-    session = visit(request, session_id).session
-    if not q.strip():
-        raise Invalid("give the words to look for", ("q",))
-    found = search_in(log.current_state(session), StoredBlobs(session.pk), q, limit)
-    return {"items": list(map(_passage_object, found)), "next": None}
-
-
-@router.get("/sessions/{session_id}/evidence/{label}")
-def get_passage(request: HttpRequest, session_id: str, label: str) -> dict[str, Any]:
-    session = visit(request, session_id).session
-    return _passage_object(_passage(session, label)[2])
-
-
-@router.post("/sessions/{session_id}/evidence", response=schemas.SessionObject)
-def upload_evidence(request: HttpRequest, session_id: str) -> dict[str, Any]:
-    """A multipart form with one or more files named `evidence`."""
-    user, session = signed_in(request), visit(request, session_id, "moderate").session
-    if not (files := uploads(request, "evidence")):
-        raise Invalid("send one or more files, as a multipart form", ("evidence",))
-    command = parse(AddEvidence, {"evidence": files})
-    return session_object(session, submit(session.pk, command, actor=user))

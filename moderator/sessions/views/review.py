@@ -1,29 +1,25 @@
 """A review's panes, which the page fetches as they are shown, and its document as a file."""
 
-from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
-from ninja import Router
-from pydantic import BaseModel
 
 from moderator.sessions import log
-from moderator.sessions.api import Cursor
 from moderator.sessions.blobs import StoredBlobs
 from moderator.sessions.files import file_response
 from moderator.sessions.forms import query_number
 from moderator.sessions.visits import Visit, open_to_guests, visit
 from moot.core.state import State
-from moot.formats.review import coverage, panes
+from moot.formats.review import panes
 from moot.formats.review.exports import exported
 from moot.formats.review.format import Review
 
-router = Router()
 
-
-def _review(request: HttpRequest, session_id: UUID | str, moment: int = 0) -> tuple[Visit, State]:
+def visit_review(
+    request: HttpRequest, session_id: UUID | str, moment: int = 0
+) -> tuple[Visit, State]:
     here = visit(request, session_id)
     if here.session.format != Review.name:
         raise Http404("This session is not a review.")
@@ -34,7 +30,7 @@ def _review(request: HttpRequest, session_id: UUID | str, moment: int = 0) -> tu
 @require_GET
 def pane(request: HttpRequest, session_id: UUID) -> HttpResponse:
     moment = query_number(request, "at")
-    here, state = _review(request, session_id, moment)
+    here, state = visit_review(request, session_id, moment)
     name, shown = panes.pane(state, request.GET.get("place", "")[:60])
     context = here.scene(state, past=bool(moment))
     return render(
@@ -45,15 +41,17 @@ def pane(request: HttpRequest, session_id: UUID) -> HttpResponse:
 @open_to_guests
 @require_GET
 def find(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    _, state = _review(request, session_id, query_number(request, "at"))
+    _, state = visit_review(request, session_id, query_number(request, "at"))
     query = request.GET.get("q", "").strip()
     hits, more = panes.search(state, query)
     context = {"query": query, "hits": hits, "more": more}
     return render(request, "formats/review/panes/found.html", context)
 
 
-def _file(request: HttpRequest, session_id: UUID | str, version: int, at: int = 0) -> HttpResponse:
-    here, state = _review(request, session_id, at)
+def document_file(
+    request: HttpRequest, session_id: UUID | str, version: int, at: int = 0
+) -> HttpResponse:
+    here, state = visit_review(request, session_id, at)
     name, data = exported(state, StoredBlobs(here.session.pk).get, version)
     return file_response(name, data)
 
@@ -61,44 +59,6 @@ def _file(request: HttpRequest, session_id: UUID | str, version: int, at: int = 
 @open_to_guests
 @require_GET
 def download(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    return _file(request, session_id, query_number(request, "version"), query_number(request, "at"))
-
-
-class SectionObject(BaseModel):
-    number: int
-    title: str
-    start: int
-    end: int
-    read_by: list[str]
-    partly_read_by: list[str]
-    open_objections: int
-
-
-class FigureObject(BaseModel):
-    caption: str
-    seen_by: list[str]
-
-
-class CoverageObject(BaseModel):
-    sections: list[SectionObject]
-    figures: list[FigureObject]
-
-
-@router.get("/sessions/{session_id}/document")
-def get_document(request: HttpRequest, session_id: str, version: Cursor = 0) -> HttpResponse:
-    """A review's document as a file. By default, the latest version."""
-    return _file(request, session_id, version)
-
-
-@router.get("/sessions/{session_id}/coverage", response=CoverageObject)
-def get_coverage(request: HttpRequest, session_id: str) -> dict[str, Any]:
-    """A review's sections and figures, with the seats that have read each."""
-    _, state = _review(request, session_id)
-    sections = [
-        cell.section._asdict()
-        | {"number": cell.number, "open_objections": cell.open}
-        | {"read_by": cell.readers, "partly_read_by": cell.partly}
-        for cell in coverage.cells(state)
-    ]
-    figures = [{"caption": each.caption, "seen_by": by} for each, by in coverage.figures(state)]
-    return {"sections": sections, "figures": figures}
+    return document_file(
+        request, session_id, query_number(request, "version"), query_number(request, "at")
+    )
