@@ -162,6 +162,7 @@ class View:
 def context(state: State) -> dict[str, Any]:
     return {
         "review": View(state),
+        "numbered_points": state.get(Ledger).objections,  # which a concession may name
         "stage_name": "review",
         "routes": panes.ROUTES,
         "jobs": casting.ROLES,
