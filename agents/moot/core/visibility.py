@@ -1,10 +1,10 @@
 """The one rule for what a seat may see, and what it calls its peers."""
 
 import re
-from hashlib import blake2b
 from string import ascii_uppercase
 
 from moot.core.cues import Cue
+from moot.core.lots import drawn
 from moot.core.spec import CLERK
 from moot.core.state import State, Turn
 
@@ -41,8 +41,7 @@ def reading_order(state: State, reader: str, turns: list[Turn]) -> list[tuple[in
         if turn.seat == reader:
             return turn.started, 0
         if turn.id in shuffled:
-            lot = blake2b(f"{state.seed} {reader} {turn.id}".encode(), digest_size=4)
-            return unsealed_at[turn.round], int.from_bytes(lot.digest())
+            return unsealed_at[turn.round], drawn(4, state.seed, reader, turn.id)
         return turn.ended, 0
 
     return [position(turn) for turn in turns]

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from hashlib import blake2b
 from typing import Any, Literal
 
 from moot.core.drafts import Draft, searches_itself
 from moot.core.errors import Invalid
 from moot.core.feature import Feature
 from moot.core.log import Command, Event
+from moot.core.lots import drawn
 from moot.core.models import is_outside
 from moot.core.spec import CLERK, DEFAULT_TOOLS, ToolNames
 from moot.core.state import Action, State
@@ -166,9 +166,9 @@ class Offers(Feature):
         if not (tools or own_search):
             return draft
         in_words = not draft.profile.calls_tools
-        lot = blake2b(f"{state.seed} {len(state.turns)}".encode(), digest_size=3).hexdigest()
+        lot = drawn(3, state.seed, len(state.turns))
         left = MAX_CALLS_IN_WORDS if in_words else MAX_CALLS
-        tooling = Tooling(left=left, mark=f"@call-{lot}", in_words=in_words)
+        tooling = Tooling(left=left, mark=f"@call-{lot:06x}", in_words=in_words)
         return replace(draft, tools=tuple(tools), tooling=tooling, search=own_search)
 
     def view(self, state: State) -> dict[str, Any]:

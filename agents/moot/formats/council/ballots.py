@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 from itertools import permutations
 from string import ascii_uppercase
 
 from moot.blocks.footing import in_full
 from moot.blocks.forms import Form, Line
 from moot.blocks.stages import Task
+from moot.core.lots import drawn
 from moot.core.prompts import quoted
 from moot.core.state import State, Turn
 from moot.core.values import Frozen
@@ -49,11 +49,8 @@ def _form(count: int) -> Form:
 
 def paper(state: State, reviewer: str, answers: Sequence[Turn]) -> Task:
     """Each reviewer has an order of its own, and is not shown its own answer."""
-
-    def lot(turn: Turn) -> bytes:
-        return blake2b(f"{state.seed} {reviewer} {turn.id}".encode(), digest_size=8).digest()
-
-    shown = sorted((turn for turn in answers if turn.seat != reviewer), key=lot)
+    others = (turn for turn in answers if turn.seat != reviewer)
+    shown = sorted(others, key=lambda turn: drawn(8, state.seed, reviewer, turn.id))
     responses = (
         quoted(f"Response {letter}", _unsigned(state, turn))
         for letter, turn in zip(ascii_uppercase, shown, strict=False)

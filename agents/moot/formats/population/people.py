@@ -16,12 +16,12 @@ from typing import Literal, NamedTuple
 
 from moot.core.errors import Invalid
 from moot.core.log import Event
+from moot.core.lots import lot, shuffled
 from moot.core.state import State
 from moot.core.values import suggest
 from moot.core.words import label_key
 from moot.features.checkpoints import marked_by_the_format
 from moot.formats.population.design import MAX_PERSONAS, MAX_VARIANTS, Design, Segment
-from moot.formats.population.lots import lot, shuffled
 
 _AN_EVENT = 1_000
 _CIRCLE = 8  # personas of one segment who sit together

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import ceil
 
+from moot.core.lots import lot, shuffled
 from moot.formats.population.diaries import Nudge, World, has_news, stance
-from moot.formats.population.lots import lot, shuffled
 from moot.formats.population.people import Society
 from moot.formats.population.timeline import News
 

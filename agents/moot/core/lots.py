@@ -7,10 +7,15 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def drawn(size: int, seed: int, *name: object) -> int:
+    """A number of `size` bytes. Stored sessions depend on what each size and name gives."""
+    digest = blake2b(" ".join(map(str, (seed, *name))).encode(), digest_size=size).digest()
+    return int.from_bytes(digest)
+
+
 def lot(seed: int, *name: object) -> float:
     """Uniform between 0 and 1, and never either."""
-    digest = blake2b(" ".join(map(str, (seed, *name))).encode(), digest_size=6).digest()
-    return (int.from_bytes(digest) + 0.5) / 2**48
+    return (drawn(6, seed, *name) + 0.5) / 2**48
 
 
 def shuffled(items: Iterable[T], seed: int, *name: object) -> list[T]:
