@@ -47,7 +47,7 @@ def examine() -> bool:
         healthy &= not problem
 
     if models := providers.defaults():
-        show(f"\nNew debates use {' and '.join(models)}.")
+        show(f"\nNew sessions use {' and '.join(models)}.")
     else:
         show("\nThere is no model yet. `moot demo` downloads a small one, as does the home page.")
     return healthy

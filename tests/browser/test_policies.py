@@ -10,7 +10,7 @@ def test_a_deadlock_is_decided_from_the_inbox_and_becomes_a_precedent(concluded,
     page, console = concluded, concluded.url
     page.on("dialog", lambda question: question.accept())
     page.get_by_role("link", name="Policies").click()
-    button(page, "Write one").click()
+    button(page, "Write a policy").click()
     fill_in(page, "Save", name="Candour", rules="Never promise a result.\nInsult nobody.")
     expect(page.locator("#policy-list > li").first).to_contain_text("Insult nobody.")
 

@@ -66,7 +66,7 @@ def _ruling(state: State, source: str | None) -> Hold | None:
     since = (d for d in decisions(state, CONCLUSION) if d.opened > state.closed_at)
     status = {decision.source: decision.status for decision in since}.get(source)
     if status == "pending":
-        return Hold("waiting", "decision", "The conclusion is waiting for your decision.")
+        return Hold("waiting", "decision", "The conclusion is waiting for a decision.")
     return Hold("finished") if status == "approved" else None
 
 

@@ -73,7 +73,7 @@ def test_doctor_lists_models_and_fails_on_a_bad_key(moot, provider):
     sick = moot.run("doctor")
 
     assert (healthy.returncode, sick.returncode) == (0, 1)
-    assert f"New debates use {provider.model}" in healthy.stdout
+    assert f"New sessions use {provider.model}" in healthy.stdout
     assert "rejected the API key" in sick.stdout
     assert "sk-wrong" not in sick.stdout + sick.stderr
 

@@ -185,7 +185,7 @@ class Running(Feature):
         writing = [turn for turn in state.under_way if turn.status == "streaming"]
         if not writing or not all(_awaits_approval(state, turn) for turn in writing):
             return None
-        reason = f"{writing[0].seat} is waiting for your decision on a tool call."
+        reason = f"{writing[0].seat} is waiting for a decision on a tool call."
         return Hold("waiting", "decision", reason)
 
     def steps(self, state: State) -> list[Step]:

@@ -131,7 +131,7 @@ def agreed(state: State) -> Move | None:
     if "approved" in ruled:
         return None
     if waiting:
-        return Hold("waiting", "decision", "The cost is waiting for your decision.")
+        return Hold("waiting", "decision", "The cost is waiting for a decision.")
     if "rejected" in ruled:
         advice = f"To go on, set a budget, or give {CROWD} another model."
         return Hold("paused", "declined", f"The cost was rejected. {advice}")
