@@ -120,6 +120,8 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "moderator.sessions.templatetags.console",
                 "moderator.sessions.templatetags.evidence",
+                "moderator.sessions.templatetags.instruments",
+                "moderator.sessions.templatetags.plans",
             ],
         },
     }

@@ -3,27 +3,21 @@
 import json
 from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import Http404
 from django.template import Context, Library
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from moderator.sessions.markup import finished_html
-from moot.blocks import forms, menus
+from moot.blocks import forms
 from moot.catalog import ENGINE
 from moot.core import models, prompts, turns, visibility, words
 from moot.core.log import SYSTEM
 from moot.core.state import State, Turn
 from moot.features.decisions import Decision
-from moot.features.instruments import answers, measures
-from moot.features.instruments.measures import Belief
-from moot.features.instruments.ratings import Marks, marks_of
-from moot.features.plans.items import Version
 
 _DENIED = mark_safe("disabled data-denied")
 
@@ -32,8 +26,6 @@ register = Library()
 register.filter("dollars", models.dollars)
 register.filter("plain", words.plain)
 register.filter("labelled", forms.as_markdown)
-register.filter("reasons", menus.stated_reasons)
-register.filter("ranked", measures.ranked)
 
 
 def _denied(context: Context, type_: str) -> bool:
@@ -104,36 +96,8 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
-def in_order(belief: Belief, order: list[str]) -> list[tuple[str, float]]:
-    return [(answer, belief.get(answer, 0.0)) for answer in order if belief]
-
-
-@register.filter
-def belief_in(turn: Turn, state: State) -> Belief | None:
-    return answers.belief_of(state, turn)
-
-
-@register.simple_tag(takes_context=True)
-def rated(context: Context, turn: object) -> Marks:
-    if not isinstance(turn, Turn) or turn.id not in context["state"].turns:
-        raise Http404
-    return marks_of(context["state"], turn.id)
-
-
-@register.filter
 def card_for(places: dict[str, list[str]], decision: Decision) -> list[str] | None:
     return places.get(f"card:{decision.subject}")
-
-
-@register.filter
-def money(amount: Decimal, version: Version) -> str:
-    return version.money(amount)
-
-
-@register.filter
-def age(moment: datetime) -> str:
-    days = (timezone.now() - moment).days
-    return "under a day old" if days < 1 else f"{words.counted(days, 'day')} old"
 
 
 @register.filter

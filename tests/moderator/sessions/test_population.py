@@ -30,7 +30,7 @@ def test_the_estimate_comes_first_and_grows_with_the_personas(owner, keyed):
         assert response.status_code == 200  # or the page would keep the last one
         return response.text
 
-    assert "price unknown" in estimate()
+    assert "cost unknown" in estimate()
     assert estimate(**{"population.size": "2000"}) != estimate()
     assert "5000" in estimate(**{"population.size": "6000"})
     assert "needs a model" in estimate(model="manual")

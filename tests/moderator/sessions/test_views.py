@@ -35,7 +35,7 @@ def test_the_home_form_becomes_the_session(owner, keyed):
 
 
 def test_the_estimate_is_in_dollars_only_where_the_price_is_known(owner, keyed):
-    assert "price unknown" in owner.post("/estimate").text
+    assert "cost unknown" in owner.post("/estimate").text
     assert "about $" in owner.post("/estimate", {"model": "openai:gpt-4o"}).text
 
 
