@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from django.conf import settings
 from django.contrib.sessions.models import Session as SignIn
@@ -38,7 +38,7 @@ def token_of(scope: Scope) -> str | None:
         raise Http404
     token = tokens.bearer(headers.get("authorization", ""))
     # Browsers send the cookie from any page, so the page must be ours, port included.
-    if token is None and urlsplit(headers.get("origin", "")).netloc != host:
+    if token is None and headers.get("origin", "").partition("://")[2] != host:
         raise Http404
     return token
 

@@ -4,9 +4,11 @@ from socket import create_connection
 
 import httpx2
 import pytest
+from django.http import Http404
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from moderator.sessions.handshake import token_of
 from tests.support.processes import frames_until, is_delta
 
 
@@ -75,3 +77,8 @@ def test_another_user_and_an_unknown_host_are_refused(server):
             connect(url, sock=ours, additional_headers=headers, proxy=None),
         ):
             pass
+
+
+def test_an_origin_that_is_no_address_is_refused_like_any_other():
+    with pytest.raises(Http404):
+        token_of({"headers": [(b"host", b"testserver"), (b"origin", b"http://[")]})
