@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -55,8 +54,8 @@ def follow(
         if seating.model not in seats:
             _tell(seating, "unseated", "You no longer have a seat in this session.")
             seating.delete()
-    for model, member in new.items():
-        seating = seatings.seat(session, model, member)
+    for model in new:  # Read again: the agent may have been moved while its network was unlocked.
+        seating = seatings.seat(session, model, seatings.agent_named(model, actor=actor))
         _tell(seating, "seated", f"You have a seat in a session, as {seats[model]}.")
         _follow_turns(seating, state)
 
@@ -115,33 +114,36 @@ def _when_moved_or_removed(
     if not {"group", "status"} & (update_fields or set()):
         return
     if instance.kind == Member.Kind.SEAT:  # It may now read more than the agents beside it.
-        _after_the_lock(partial(_review, member__network=instance.network_id))
+        _after_the_lock(_review, member__network=instance.network_id)
     elif instance.kind == Member.Kind.AGENT:
-        _after_the_lock(partial(_review, member=instance.pk))
+        _after_the_lock(_review, member=instance.pk)
 
 
 @receiver(post_save, sender=Network)
 def _when_its_file_changes(instance: Network, update_fields: object, **_: Any) -> None:
     if not update_fields:
-        _after_the_lock(partial(_review, member__network=instance.pk))
+        _after_the_lock(_review, member__network=instance.pk)
 
 
 @receiver(post_delete, sender=Seating)
 def _when_its_network_is_deleted(instance: Seating, origin: object, **_: Any) -> None:
     if not isinstance(origin, Seating | Session):
-        _after_the_lock(partial(_unseat, instance, seatings.GONE))
+        _after_the_lock(_unseat, seating=instance, how=seatings.GONE)
 
 
-def _after_the_lock(act: Callable[[], None]) -> None:
-    """The network is locked now, and a session's lock may not be taken after it."""
-    transaction.on_commit(act, robust=True)
+def _after_the_lock(act: Callable[..., None], **arguments: object) -> None:
+    """The network is locked now, and a session's lock may not be taken after it.
+
+    A failure is logged, and stops no other. Django cannot log one in a `partial`.
+    """
+    transaction.on_commit(lambda: act(**arguments), robust=True)
 
 
 def _review(**which: object) -> None:
     held = Seating.objects.filter(**which)
     for seating in held.select_related("session", "member__network", "member__group"):
         if how := seatings.why_unseated(seating):
-            _unseat(seating, how)
+            _after_the_lock(_unseat, seating=seating, how=how)
 
 
 def _unseat(seating: Seating, how: str) -> None:

@@ -1,7 +1,10 @@
 import pytest
 
 from moderator.history.imports import import_session
+from moderator.networks.seats import receivers, seating
 from moderator.sessions.models import Membership, Session
+from moderator.sessions.submit import submit
+from moot.plugins import NotInstalled
 from tests.support.jobs import run_jobs
 from tests.support.networks import HIRING, found
 from tests.support.seats import QUESTION, SCOUT, SEATS, Chaired, told, turns_of
@@ -150,3 +153,35 @@ def test_an_agent_that_is_moved_out_of_sight_of_the_thread_loses_its_seat(
             lab.ok("patch", "members/Pat", group=group)
         run_jobs()
         assert debate.get()["agents"] == {"Ann": "called", "Pat": standing}
+
+
+@pytest.mark.parametrize("broken", [0, 1])
+def test_a_session_that_cannot_be_read_keeps_no_agent_in_the_others(
+    owner, lab, debate, broken, monkeypatch, django_capture_on_commit_callbacks
+):
+    both = [debate, Chaired.start(owner, seats=SEATS)]
+    unreadable = both.pop(broken).id
+
+    def submitting(session_id, *args, **keys):
+        if str(session_id) == unreadable:
+            raise NotInstalled("poll")
+        return submit(session_id, *args, **keys)
+
+    monkeypatch.setattr(receivers, "submit", submitting)
+    with django_capture_on_commit_callbacks(execute=True):
+        lab.ok("patch", "members/Scout", group="onlookers")
+    assert both[0].get()["agents"] == {"Scout": "left"}
+
+
+def test_an_agent_that_is_moved_while_it_is_being_seated_gets_no_seat(
+    owner, keyed, lab, scout, monkeypatch
+):
+    def overtaken(model, actor):
+        monkeypatch.setattr(seating, "agent_named", named)
+        found = named(model, actor=actor)
+        lab.ok("patch", "members/Scout", group="onlookers")
+        return found
+
+    named = seating.agent_named
+    monkeypatch.setattr(seating, "agent_named", overtaken)
+    assert "may not take a seat" in refusal(starting(owner, SCOUT))
