@@ -1,14 +1,20 @@
 """A page of a caller's tasks, the last changed first."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from uuid import UUID
+
 from a2a import types
+from a2a.utils.errors import TaskNotFoundError
 from django.core import signing
 from django.db.models import F, Q, QuerySet
 
 from moderator.protocols import a2a_tasks
 from moderator.protocols.a2a_reports import OVER
-from moderator.protocols.meetings import Caller
+from moderator.protocols.meetings import GONE, Caller
 from moderator.protocols.models import Task
 from moot.core.errors import Invalid
+from moot.plugins import NotInstalled
 
 _PAGE, _LARGEST_PAGE = 50, 100
 _SALT = "a2a tasks"
@@ -25,11 +31,20 @@ def page(caller: Caller, asked: types.ListTasksRequest) -> types.ListTasksRespon
     if len(places) > size:
         token = signing.dumps([str(value) for value in places[size - 1]], salt=_SALT)
     return types.ListTasksResponse(
-        tasks=[a2a_tasks.read(caller, str(pk)) for _, pk in places[:size]],
+        tasks=_read(caller, [pk for _, pk in places[:size]]),
         next_page_token=token,
         page_size=size,
         total_size=tasks.count(),
     )
+
+
+def _read(caller: Caller, ids: Iterable[UUID]) -> list[types.Task]:
+    """Less any that has just been deleted, or whose format is no longer installed."""
+    tasks = []
+    for pk in ids:
+        with suppress(TaskNotFoundError, NotInstalled, *GONE):
+            tasks.append(a2a_tasks.read(caller, str(pk)))
+    return tasks
 
 
 def _filtered(caller: Caller, asked: types.ListTasksRequest) -> QuerySet[Task]:
@@ -40,8 +55,7 @@ def _filtered(caller: Caller, asked: types.ListTasksRequest) -> QuerySet[Task]:
         tasks = tasks.filter(session__updated_at__gte=asked.status_timestamp_after.ToJsonString())
     if asked.status:
         behind = tasks.exclude(state__in=OVER).filter(seq__lt=F("session__head"))
-        for pk in behind.values_list("pk", flat=True):
-            a2a_tasks.read(caller, str(pk))
+        _read(caller, behind.values_list("pk", flat=True))
         tasks = tasks.filter(state=asked.status)
     return tasks
 

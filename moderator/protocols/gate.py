@@ -67,11 +67,15 @@ def in_json_rpc(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return refused(refusal, JsonResponse({"jsonrpc": "2.0", "id": _id(request), "error": error}))
 
 
+def id_of(call: object) -> str | int | None:
+    found = call.get("id") if isinstance(call, dict) else None
+    return found if type(found) in (str, int) else None
+
+
 def _id(request: HttpRequest) -> str | int | None:
-    with suppress(RequestDataTooBig, ValueError, RecursionError, LookupError, TypeError):
+    with suppress(RequestDataTooBig, ValueError, RecursionError):
         if len(request.body) <= _MOST_READ:
-            found = json.loads(request.body)["id"]
-            return found if type(found) in (str, int) else None
+            return id_of(json.loads(request.body))
     return None
 
 

@@ -21,12 +21,13 @@ from moderator.sessions.models import Session
 from moderator.sessions.streams import Doubt, Hint, News, on_this_loop
 from moderator.sessions.submit import Lineup, line_up, open_session, submit
 from moot.catalog import ENGINE
-from moot.core.errors import Conflict, Forbidden
+from moot.core.errors import Conflict, NoToken
 from moot.core.models import MANUAL
 from moot.core.state import State
 from moot.features.turn_controls import Answer
 
 GONE = (Http404, Session.DoesNotExist)
+REVOKED = "The token was revoked."
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -94,7 +95,7 @@ def convene(caller: Caller, lineup: Lineup) -> Meeting:
 def look(caller: Caller, session_id: str) -> Meeting:
     # A stream outlasts its request's check.
     if caller.token and not user_with_token(caller.token, assistants_too=True):
-        raise Forbidden("The token was revoked.")
+        raise NoToken(REVOKED)
     session = visible_session_or_404(caller.user, session_id)
     caller.adopt(session.pk)
     return Meeting(session, log.current_state(session), caller.origin)

@@ -15,7 +15,7 @@ from moderator.accounts.models import RemoteAgent as StoredAgent
 from moderator.accounts.tokens import new_token
 from moderator.protocols import a2a_tasks, meetings, reports
 from moderator.protocols.meetings import Caller
-from moot.core.errors import Forbidden
+from moot.core.errors import Forbidden, NoToken
 from moot.features.turn_controls import Answer
 from moot.providers import a2a
 from tests.support.jobs import run_jobs
@@ -77,7 +77,7 @@ def test_a_session_is_its_members_and_a_task_its_callers(start, owner, outsider)
 
     holder = Caller(owner.user, "", new_token(owner.user))
     owner.user.apitoken_set.all().delete()
-    with pytest.raises(Forbidden, match="revoked"):
+    with pytest.raises(NoToken, match="revoked"):
         meetings.look(holder, str(session.pk))
 
 

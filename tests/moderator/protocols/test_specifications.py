@@ -1,5 +1,6 @@
 """What the texts of MCP and A2A require, and the SDKs' clients would let pass."""
 
+import asyncio
 import json
 
 import httpx2
@@ -9,14 +10,17 @@ from a2a.types import TaskState
 from mcp import Client
 
 from moderator.accounts.limits import ApiRate
-from moderator.protocols import a2a_listing, a2a_tasks, meetings
+from moderator.protocols import a2a_listing, a2a_tasks, a2a_wire, meetings
+from moderator.protocols.a2a_server import Handler
 from moderator.protocols.mcp_server import server_for
 from moderator.protocols.mcp_tools import _models
 from moderator.protocols.meetings import Caller
+from moderator.sessions import log
 from moderator.sessions.submit import submit
 from moot.catalog import ENGINE
 from moot.core.errors import Conflict, Invalid, TooMany
 from moot.features.decisions import Approve
+from moot.plugins import NotInstalled
 from moot.providers.hangup import trust
 from tests.moderator.protocols.test_a2a import DEBATE, saying
 from tests.support.jobs import run_jobs
@@ -24,6 +28,10 @@ from tests.support.networks import found
 
 MESSAGE = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Build the tram?"}]}
 SEATED = DEBATE | {"seats": [{"name": "Ada"}, {"name": "Me", "model": "manual"}]}
+METHODS = {
+    "1.0": ("SendMessage", "SendStreamingMessage"),
+    "0.3": ("message/send", "message/stream"),
+}
 MODERN = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
@@ -68,6 +76,10 @@ def test_a2a_checks_every_parameter_and_the_minor_version(post, server):
         ("GetTask", {"id": "x", "historyLength": -1}, "1.0", -32602, "history"),
         ("ListTasks", {"pageSize": 0}, "1.0", -32602, "pageSize"),
         ("ListTasks", {}, "1.1", -32009, "1.0 and 0.3"),
+        ("ListTasks", {"status": "done"}, "1.0", -32602, "TASK_STATE_COMPLETED"),
+        ("ListTasks", {"status": 99}, "1.0", -32602, "TASK_STATE_COMPLETED"),
+        ("tasks/get", {"id": "x"}, "0.2", -32009, "1.0 and 0.3"),
+        ("tasks/get", {"id": "x"}, "1.0", -32009, "0.3"),
         ("GetTask", {"id": "x"}, "1.0.3", -32001, "not found"),
     ]:
         [answer] = post("/a2a", method, params, **{"A2A-Version": version})
@@ -107,6 +119,54 @@ def test_tasks_are_listed_by_a_status_that_nobody_has_read(caller, keyed):
         ids, page = listed(caller, status=f"TASK_STATE_{state}")
         assert (ids, page.total_size) == ([task_id], 1)
     assert listed(caller, status="TASK_STATE_WORKING")[0] == []
+
+
+def test_a_task_that_cannot_be_read_hides_no_other(caller, monkeypatch):
+    def current_state(session):
+        if str(session.pk) == unreadable:
+            raise NotInstalled("poll")
+        return real(session)
+
+    real, readable, unreadable = log.current_state, begin(caller), begin(caller)
+    monkeypatch.setattr(log, "current_state", current_state)
+    assert listed(caller, status="TASK_STATE_WORKING")[0] == listed(caller)[0] == [readable]
+
+
+def test_a_call_stops_waiting_when_its_client_leaves(run, monkeypatch):
+    async def for_ever(self, params, context):
+        await asyncio.Event().wait()
+
+    async def leaving():
+        body = {"jsonrpc": "2.0", "id": 7, "method": "SendMessage", "params": {"message": MESSAGE}}
+        arriving, sent = asyncio.Queue(), asyncio.Queue()
+        arriving.put_nowait({"type": "http.request", "body": json.dumps(body).encode()})
+        arriving.put_nowait({"type": "http.disconnect"})
+        scope = {"type": "http", "method": "POST", "headers": [(b"a2a-version", b"1.0")]}
+        await a2a_wire.over_http(Caller(None, ""))(scope, arriving.get, sent.put)
+        return sent.qsize()
+
+    monkeypatch.setattr(Handler, "on_message_send", for_ever)
+    assert run(leaving()) == 0
+
+
+@pytest.mark.parametrize("version", ["1.0", "0.3"])
+@pytest.mark.parametrize("streams", [True, False])
+def test_a_token_that_is_revoked_in_mid_call_gets_the_gates_code(
+    run, monkeypatch, version, streams
+):
+    async def calling():
+        message = MESSAGE | ({"role": "user"} if version == "0.3" else {})
+        method = METHODS[version][streams]
+        body = {"jsonrpc": "2.0", "id": 7, "method": method, "params": {"message": message}}
+        transport = httpx2.ASGITransport(a2a_wire.over_http(Caller(None, "", "revoked")))
+        async with httpx2.AsyncClient(transport=transport) as http:
+            headers = {"A2A-Version": version}
+            return (await http.post("http://testserver", json=body, headers=headers)).text
+
+    monkeypatch.setattr(meetings, "user_with_token", lambda *_, **__: None)
+    monkeypatch.setattr(a2a_tasks, "receive", lambda caller, _: meetings.look(caller, ""))
+    answer = json.loads(run(calling()).rpartition("data:")[2])
+    assert (answer["id"], answer["error"]) == (7, {"code": 401, "message": meetings.REVOKED})
 
 
 def test_a_new_task_shifts_no_page(caller):
