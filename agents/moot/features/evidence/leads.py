@@ -4,9 +4,10 @@ A lead is for the moderator to follow. It changes no mark, since the figure may 
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from moot.core.feature import Feature
@@ -53,8 +54,16 @@ class Finder:
         """The sentence must share a word too, since a small number is in many."""
         subject = {term for term in terms(said) - _UNITS if not term.isdecimal()}
         places = (place for value in figures_in(figure) for place in self._places.get(value, ()))
-        shared = {place: len(subject & terms(place.sentence)) for place in places}
-        return max(filter(shared.get, shared), key=shared.__getitem__, default=None)
+        most, likeliest = 0, None
+        for place in places:
+            if (shared := len(subject & self._terms(place.sentence))) > most:
+                most, likeliest = shared, place
+        return likeliest
+
+    @cached_property
+    def _terms(self) -> Callable[[str], frozenset[str]]:
+        """A year is in every row of a table, which is more sentences than `terms` remembers."""
+        return cache(terms)
 
     @cached_property
     def _places(self) -> dict[Decimal, list[Place]]:
