@@ -1,4 +1,4 @@
-"""The MCP servers and the search endpoint that the owner has set up."""
+"""The MCP servers and the search address that the owner has set up."""
 
 import json
 import os

@@ -21,7 +21,7 @@ router = Router()
 @router.post(
     "/sessions/{session_id}/forks",
     response={201: schemas.SessionObject},
-    openapi_extra=schemas.json_body(schemas.inlined_schema(Fork)),
+    openapi_extra=schemas.takes(Fork),
 )
 def create_fork(request: HttpRequest, session_id: str) -> Status[dict[str, Any]]:
     """A new session from the end of a `round`, or from the event `at`. Only `start` starts it."""

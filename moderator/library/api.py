@@ -9,12 +9,12 @@ from ninja import Field, Router, Schema, Status
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import actions, policy_api, preset_api
-from moderator.library.bodies import given, takes
+from moderator.library.bodies import given
 from moderator.library.listing import find_lessons
 from moderator.library.models import Lesson
 from moderator.library.owned import own_or_404
 from moderator.library.track_record import Band, Calibration, track_records
-from moderator.sessions.schemas import Cursor
+from moderator.sessions.schemas import Cursor, takes
 
 router = Router()
 router.add_router("", policy_api.router)

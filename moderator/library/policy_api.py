@@ -9,12 +9,12 @@ from ninja import Field, Router, Schema, Status
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import policies
-from moderator.library.bodies import given, takes
+from moderator.library.bodies import given
 from moderator.library.models import Policy, Precedent
 from moderator.library.owned import by_name, own_or_404
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
-from moderator.sessions.schemas import Cursor, SessionObject
+from moderator.sessions.schemas import Cursor, SessionObject, takes
 from moderator.sessions.visits import visit
 from moot.core.values import parse
 from moot.readers import strict_json
