@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from moot.tables.cells import Cell
+from moot.tables.cells import Cell, Number
 from moot.tables.columns import NOTHING, amounts, attempt, dates, read_columns
 from moot.tables.layout import Layout
-from moot.tables.numbers import Amount
+from moot.tables.numbers import Amount, decimal_mark, read_number
 from moot.tables.sheet import Row, Sheet, refusal
 
 LAYOUT = Layout(
@@ -80,7 +81,7 @@ def read_history(sheet: Sheet, as_of: date | None) -> History:
         raise refusal(sheet.name, [first or f"the column “{sheet.header[used]}” has no prices"])
 
     read = read_columns(kept, dict.fromkeys((used, quoted), _prices))
-    volumes, unread = _volumes(kept, places.get("volume"))
+    volumes, unread = _volumes(kept, places.get("volume"), quoted)
     by_day: dict[date, tuple[Row, Bar, Amount | None]] = {}
     for row, found, volume in zip(kept.rows, read, volumes, strict=True):
         bar = Bar(days[row.number], float(found[used].value), volume)
@@ -157,14 +158,17 @@ def _prices(column: Collection[Cell]) -> Callable[[Cell], Amount]:
     return price
 
 
-def _volumes(sheet: Sheet, at: int | None) -> tuple[list[float | None], list[str]]:
+def _volumes(sheet: Sheet, at: int | None, close: int) -> tuple[list[float | None], list[str]]:
     """Investing.com writes “1.25M”. Only one indicator needs them, so a bad one refuses nothing."""
     none: list[float | None] = [None] * len(sheet.rows)
     if at is None:
         return none, []
     scaled = [(row, _SCALED.fullmatch(str(row.cells[at])[:40])) for row in sheet.rows]
     cells = [found[1] if found else row.cells[at] for row, found in scaled]
-    read, volumes = amounts({cell for cell in cells if len(cell) < 40}), list[float | None]()
+    # If each is like “370,700”, only the way that the prices were typed shows what the comma is.
+    prices = {row.cells[close] for row in sheet.rows if not isinstance(row.cells[close], Number)}
+    mark = decimal_mark({cell for cell in cells if len(cell) < 40}) or decimal_mark(prices)
+    read, volumes = partial(read_number, mark=mark), list[float | None]()
     for (row, found), cell in zip(scaled, cells, strict=True):
         if isinstance(amount := attempt(read, cell, NOTHING), ValueError):
             return none, [f"Volumes were left out. In {sheet.fault(row, at, str(amount))}."]

@@ -129,6 +129,15 @@ def test_a_doubtful_history_is_read_with_a_warning(text, warning):
     assert warning in " ".join(PricesRead.of(sheet(text), date(2027, 1, 1)).warnings)
 
 
+@pytest.mark.parametrize(
+    ("row", "volume"),
+    [("33.44;370,700", 370_700), ("33,44;370.700", 370_700), ("33;370,700", None)],
+)
+def test_the_prices_show_whether_a_volume_has_thousands(row, volume):
+    history = read_history(sheet(f"Date;Close;Volume\n2025-03-31;{row}"), None)
+    assert (history.bars[0].volume, bool(history.warnings)) == (volume, volume is None)
+
+
 def test_indicators_agree_with_ta_lib_and_numpy():
     """TA-Lib 0.8.3 gave the averages, RSI, MACD and bands, and NumPy the rest."""
     assert values(PRICES, DAY) == pytest.approx(
