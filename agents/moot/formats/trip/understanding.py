@@ -11,6 +11,7 @@ from moot.features.consultations import SeatConsulted, consult
 from moot.formats.trip.cells import read_date
 from moot.formats.trip.facts import TripUnderstood
 from moot.formats.trip.places import words
+from moot.formats.trip.stated import stated
 
 READING = "reading"
 
@@ -59,7 +60,15 @@ def read(state: State, asked: SeatConsulted, turn: Turn | None) -> list[Event]:
                 fields[key] = _for_the_form(key, value)
     if turn and state.profiles[turn.call.model].small:
         fields = {key: value for key, value in fields.items() if not _invented(state, key, value)}
+        for said in _said(state):
+            fields |= stated(said, state.at.date())
+        if fields.get("from") == fields.get("to"):
+            fields.pop("from", None)
     return [TripUnderstood(fields=fields)]
+
+
+def _said(state: State) -> list[str]:
+    return [state.spec.question, *(action.text for action in state.actions)]
 
 
 def _for_the_form(key: str, value: str) -> str:
@@ -71,6 +80,6 @@ def _for_the_form(key: str, value: str) -> str:
 def _invented(state: State, key: str, value: str) -> bool:
     """A small model fills every line, and a need that nobody has would rule out every stay."""
     if key in _OWN_WORDS:
-        said = " ".join([state.spec.question, *(action.text for action in state.actions)])
+        said = " ".join(_said(state))
         return not set(words(value).split()) <= set(words(said).split())
     return key in _FIXED and not re.fullmatch(_REQUEST[key][2], value)

@@ -33,6 +33,26 @@ def test_a_date_fits_the_form_and_a_small_model_invents_no_needs(context):
     assert table.described["understood"] == {"to": "Lisbon", "start": "2027-05-03"} | inferred
 
 
+def test_what_is_plainly_stated_overrules_a_small_model():
+    question = (
+        "A week in Lisbon from Berlin, 3 to 9 May 2027. "
+        "Two adults and children of 7 and 10, at most €4,000."
+    )
+    table = Table(format="trip", question=question, profile=Profile(context=4096))
+    table.reply("Clerk", "From: Lisbon\nTo: Beirut\nBudget: 40000")
+
+    assert table.described["understood"] == {
+        "from": "Berlin",
+        "to": "Lisbon",
+        "start": "2027-05-03",
+        "end": "2027-05-09",
+        "travellers": "4",
+        "children": "7, 10",
+        "cap": "4000",
+        "currency": "EUR",
+    }
+
+
 def test_words_that_could_not_be_read_are_said_to_be_so():
     table = Table(format="trip")
     table.reply("Clerk", "What a lovely idea!")
