@@ -1,7 +1,7 @@
 """What code reads in the turns: each seat's rating, and the map of disputes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,7 @@ RATED = ("opening", "rebuttal", "case", "plan", "proposal", "risk view", "follow
 _MOST_DISPUTES = 8
 _LONGEST = 500
 _NOTHING = ("none", "nothing", "n/a")
+_BLANK = re.compile(r"<[a-z ]+>")
 _WHY = re.compile(r"[:：(—–]| - |\b(?:because|since|who)\b")
 
 
@@ -136,8 +137,13 @@ def _dispute(fields: Mapping[str, str], latest: Mapping[str, str]) -> Dispute | 
         return None
     sides = (Side(turn=turn, holds=turn in held, why=why) for turn, why in (held | denied).items())
     claim, test = (clipped(plain(fields.get(k, "")), _LONGEST) for k in ("Claim", "Settled by"))
-    settled_by = "" if label_key(test) in _NOTHING else test
-    return Dispute(claim=claim, sides=tuple(sides), settled_by=settled_by)
+    return Dispute(claim=claim, sides=tuple(sides), settled_by=test if _asks(test, latest) else "")
+
+
+def _asks(text: str, seats: Iterable[str]) -> bool:
+    """A small model fills the line with a full stop, a seat's name or a blank from the form."""
+    empty = label_key(text) in (*_NOTHING, *map(label_key, seats))
+    return any(map(str.isalpha, text)) and not empty and not _BLANK.search(text)
 
 
 def _sides(text: str, latest: Mapping[str, str]) -> dict[str, str]:

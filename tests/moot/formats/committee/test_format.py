@@ -166,6 +166,17 @@ def test_each_side_keeps_its_own_reason():
     ]
 
 
+@pytest.mark.parametrize(
+    ("written", "kept"), [(".", ""), ("Macro", ""), ("#{<name>: buy", ""), ("CPI?", "CPI?")]
+)
+def test_filler_is_not_offered_as_what_would_settle_a_dispute(written, kept):
+    sitting = Sitting(rounds=1).play_until("map")
+    sitting.reply(
+        "CIO", f"Claim: Rates fall\nHeld by: Bull\nDenied by: Bear\nSettled by: {written}"
+    )
+    assert sitting.described["disputes"][0]["settled_by"] == kept
+
+
 def test_a_failed_seat_and_a_skipped_one_are_named_in_the_memo():
     sitting = Sitting(rounds=1)
     sitting.fail("Macro")
