@@ -34,6 +34,7 @@ def test_an_objection_is_answered_verified_and_fixed_only_by_a_person(review):
         "Accept or reject edit E1 (called real by Cy)"
     ]
     review.do("approve", decision="d1")
+    assert "accepted edit E1" in [action.summary for action in review.state.actions]
     assert review.text == TEXT.replace("never rusts", "rusts slowly")
     assert (review.statuses, review.passage("O1")) == (["fixed"], "Steel rusts slowly")
     assert "O1 (fixed)" in review.prompt("Clerk")
