@@ -3,6 +3,7 @@
 const offer = document.getElementById("send-selection");
 // The words travel in a URL. Past this, the whole turn is sent.
 const MAX_ENCODED = 12000;
+const MAX_LABEL = 70;
 
 function selected() {
   const selection = getSelection();
@@ -37,4 +38,16 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (found?.button !== detail.elt) return;
   if (encodeURIComponent(found.words).length < MAX_ENCODED) detail.parameters.quote = found.words;
   getSelection().removeAllRanges();
+});
+
+// A keyboard cannot select a page's words, so the dialog lists the sentences.
+document.addEventListener("htmx:afterSettle", () => {
+  const list = document.querySelector("select[data-sentences]");
+  if (list?.length !== 1 || !Intl.Segmenter) return;
+  const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
+  for (const { segment } of sentences.segment(list.dataset.sentences)) {
+    const words = segment.trim();
+    const label = words.length > MAX_LABEL ? `${words.slice(0, MAX_LABEL)}…` : words;
+    if (/\p{L}/u.test(words)) list.add(new Option(label, words));
+  }
 });

@@ -87,7 +87,7 @@ def test_asking_steering_routing_and_approving_take_only_the_keyboard(page, prov
 
     stop = button(page.locator("#t2"), "Stop")
     tab_to(page, stop, "Shift+Tab")
-    provider.call("Ben").finish("Too dear.")
+    provider.call("Ben").finish("Buses are good. Too dear.")
     expect(stop).to_be_hidden()
     expect(page.locator("#t2")).to_be_focused()
 
@@ -95,6 +95,10 @@ def test_asking_steering_routing_and_approving_take_only_the_keyboard(page, prov
     tab_to(page, route)
     enter(page)
     expect(page.get_by_label("Your note")).to_be_focused()
+    expect(page.get_by_label("Which words").locator("option")).to_have_count(3)
+    tab_to(page, page.get_by_label("Which words"), "Shift+Tab")
+    page.keyboard.press("End")
+    tab_to(page, page.get_by_label("Your note"))
     route.evaluate("old => htmx.swap(old, old.outerHTML, {swapStyle: 'outerHTML'})")
     enter(page, "Is this right?")
     expect(page.locator("#transcript")).to_contain_text("Is this right?")
