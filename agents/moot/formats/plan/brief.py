@@ -18,6 +18,7 @@ from moot.scheduling.times import Moment
 
 Stage = Literal["draft", "confirm", "due", "choose", "criticise", "propose", "rest"]
 
+_UNREAD = "No change was read in your words, so the plan does not allow for them. Enter it by hand."
 _LABELS = {  # on the form, where they are not the keys
     "arrives": "Free from",
     "leaves": "Free until",
@@ -55,7 +56,7 @@ class Brief:
         if not self.problem:
             return [f"{task.get('name', '')}." for task in self.form.get("tasks", ())]
         try:
-            return _news(self.problem, parse(Problem, self.form)) or ["Nothing would change."]
+            return _news(self.problem, parse(Problem, self.form)) or [_UNREAD]
         except Invalid as error:
             return [str(error)]
 

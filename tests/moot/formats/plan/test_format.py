@@ -1,6 +1,7 @@
 import pytest
 
 from moot.core.errors import Invalid
+from moot.formats.plan.brief import Brief
 from tests.support.table import Table
 from tests.support.trips import approve, example, items, pending
 
@@ -44,6 +45,13 @@ def test_words_become_tasks_that_wait_for_the_person():
     assert "Move (Sat 6 Mar 11:00–12:00, Mia)" in table.prompt("Critic")
     table.reply("Critic", "Packing always overruns.")
     assert pending(table)["content"]["dissent"] == "- Critic: Packing always overruns."
+
+
+def test_a_change_that_was_not_read_is_not_called_harmless():
+    table = approve(Table(format="plan", plan=MOVE))
+    table.do("say", text="Mia is an hour late.")
+    table.reply("Planner", "What a pity.")
+    assert "does not allow for them" in table.state.get(Brief).drafted[0]
 
 
 def test_a_change_in_words_is_drafted_and_changes_nothing_unconfirmed():
