@@ -25,6 +25,7 @@ from moot.features.checkpoints import Checkpoints, Forked, RoundNumber, end_of
 from moot.features.conclusion import CONCLUSION
 from moot.features.decisions import DecisionWithdrawn, decisions
 from moot.features.dial import SetContentiousness
+from moot.features.evidence.citations import Checks, TurnChecked
 from moot.features.notes import Say
 from moot.features.pacing import Pause, Resume
 from moot.features.tools.offers import without_networks
@@ -97,6 +98,7 @@ def fork(
         ]
     else:
         events += _unfinished(state)
+    events += _late_checks(state, records[len(shared) :])
     change = Change(state, shared) + ENGINE.record(state, events, actor=actor, now=now)
     change += detach(change.state, now=now)
     # An approved plan finished, which ends a pause.
@@ -144,3 +146,10 @@ def _late_findings(state: State, original: State, later: Sequence[Record]) -> li
     findings = (record.event for record in later if isinstance(record.event, Finding))
     shared = (f for f in findings if f.about and f.stands(state) and f.stands(original))
     return [finding.model_copy(update={"probe": None}) for finding in shared]
+
+
+def _late_checks(state: State, later: Sequence[Record]) -> list[Event]:
+    """A round ends before its last speaker's quotations have been checked."""
+    due = state.get(Checks).due
+    checks = (record.event for record in later if isinstance(record.event, TurnChecked))
+    return [*{check.turn: check for check in checks if check.turn in due}.values()]

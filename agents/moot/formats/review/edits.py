@@ -1,6 +1,5 @@
 """An edit's life: proposed, verified, put to the moderator as a decision, and carried out."""
 
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import pairwise
@@ -121,16 +120,6 @@ class EditClosed(Event):
         )
         state = stirred(remarked(state, edit.objection, remark, None))
         return queued(state, [Chore(kind="defence", item=edit.objection)] * self.again)
-
-
-def told_as_accepted(state: State, decision: str) -> State:
-    """The action just told says “approved the edit”, under whichever edit came last."""
-    for edit in state.get(Ledger).edits.values():
-        if edit.decision == decision:
-            *earlier, told = state.actions
-            summary = told.summary.replace(f"approved the {EDIT}", f"accepted edit {edit.id}")
-            return replace(state, actions=(*earlier, replace(told, summary=summary)))
-    return state
 
 
 def attended(state: State) -> list[Event]:

@@ -12,7 +12,7 @@ from moot.core.words import clipped, counted
 from moot.features.catch_up import CatchUp
 from moot.features.checkpoints import Checkpoints
 from moot.features.conclusion import CONCLUSION, Conclusion, standing_conclusion
-from moot.features.decisions import DecisionApproved, DecisionEndorsed, Docket
+from moot.features.decisions import Docket
 from moot.features.dial import Dial
 from moot.features.evidence.sources import shelved
 from moot.features.instruments.concessions import Concessions
@@ -89,11 +89,6 @@ class Review(Format):
 
     def plan(self, state: State) -> Move:
         return rules.next_move(state)
-
-    def observe(self, state: State, event: Event) -> State:
-        if isinstance(event, DecisionApproved | DecisionEndorsed):
-            return edits.told_as_accepted(state, event.decision)
-        return state
 
     def rows(self, state: State) -> list[Row]:
         live, template = agreeing.live_alarms(state), "formats/review/alarm.html"

@@ -248,6 +248,7 @@ def test_a_fork_argues_on_under_another_assumption_and_the_same_date():
     sitting = Sitting.with_papers().play()
     fork = sitting.fork(round=1, instruction="Rates stay high.", start=True)
     assert "Rates stay high." in fork.prompt("Bull")
+    assert [check["error"] for check in fork.described["sourcing"]] == [""] * 4
     fork.play_until("conclusion").reply("CIO", memo("Rating: Underweight"))
     assert (sitting.outcome["answer"], fork.outcome["answer"]) == ("Overweight", "Underweight")
     assert "31 March 2025" in fork.sent(fork.turn("CIO"))
