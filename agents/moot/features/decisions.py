@@ -22,12 +22,7 @@ from moot.features.quorum import Approval, Restart, Rule, Standing
 DecisionStatus = Literal["pending", "approved", "rejected", "withdrawn"]
 
 _GIST = 60
-_VERBS = {
-    "pending": "proposed",
-    "approved": "approved",
-    "rejected": "rejected",
-    "withdrawn": "withdrew",
-}
+_VERBS = {"pending": "proposed", "rejected": "rejected", "withdrawn": "withdrew"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +39,8 @@ class Decision:
     caveats: tuple[str, ...]
     editable: bool
     final: bool  # a rejection ends it, and does not go back to the seats
+    called: str  # as in “edit E1”, where there may be several of its subject
+    assent: str  # the word for its approval
     opened: int
     changed: int
     changed_at: datetime
@@ -58,6 +55,10 @@ class Decision:
     restarts: tuple[Restart, ...] = ()
     revision: int = 0  # how often it was edited while it waited for others
     editors: Mapping[str, Approval] = field(default_factory=dict)  # by the key that they edited
+
+    @property
+    def name(self) -> str:
+        return self.called or f"the {self.subject}"
 
     @property
     def approvers(self) -> list[str]:
@@ -168,6 +169,8 @@ class DecisionOpened(Event):
     caveats: tuple[str, ...] = ()
     editable: bool = True
     final: bool = False
+    called: str = ""
+    assent: Literal["approved", "accepted"] = "approved"
 
     def apply(self, state: State, at: datetime) -> State:
         if self.decision != next_decision_id(state):
@@ -196,9 +199,9 @@ class DecisionEndorsed(Event):
 
     def action(self, state: State) -> Action:
         decision = state.get(Docket).decisions[self.decision]
-        verb = "edited and approved" if decision.asked == state.seq else "approved"
+        verb = "edited and " * (decision.asked == state.seq) + decision.assent
         count = f"{len(decision.approvals)} of {decision.rule.needed}"
-        return Action(f"{verb} the {decision.subject} ({count})")
+        return Action(f"{verb} {decision.name} ({count})")
 
 
 class DecisionApproved(Event):
@@ -217,7 +220,7 @@ class DecisionApproved(Event):
         edited = decision.approvals[-1] in decision.editors.values()
         needed = decision.rule.needed
         count = f" ({needed} of {needed})" * (needed > 1)
-        return Action(f"{'edited and ' * edited}approved the {decision.subject}{count}")
+        return Action(f"{'edited and ' * edited}{decision.assent} {decision.name}{count}")
 
 
 class DecisionCovered(Event):
@@ -380,8 +383,8 @@ class Decisions(Feature):
         if type(event) not in self.events or isinstance(event, DecisionEndorsed):
             return None
         decision = next(d for d in decisions(state) if d.changed == state.seq)
-        verb = _VERBS[decision.status]
-        summary = f"{verb} the {decision.subject}{' by rule' * isinstance(event, DecisionCovered)}"
+        verb = _VERBS.get(decision.status, decision.assent)
+        summary = f"{verb} {decision.name}{' by rule' * isinstance(event, DecisionCovered)}"
         if isinstance(event, DecisionOpened):
             gist = clipped(plain(decision.gist), _GIST)
             return TurningPoint("decision", f"{summary}: {gist}", decision.id, decision.by)

@@ -190,6 +190,8 @@ def _decision(state: State, edit: Edit) -> DecisionOpened:
             filter(None, [replaces, f"It was {verdict}. {check.text}".strip(), edit.warning])
         ),
         final=True,
+        called=f"edit {edit.id}",
+        assent="accepted",
     )
 
 
