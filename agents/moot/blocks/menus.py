@@ -88,7 +88,8 @@ def stated_reasons(text: str) -> str:
 
 
 def reasons(text: str) -> str:
-    return clipped(stated_reasons(text) or _CHOICE.sub("", text), _LONGEST_REASON)
+    said = stated_reasons(text) or _CHOICE.sub("", text)
+    return clipped(said, _LONGEST_REASON) if any(map(str.isalpha, said)) else ""
 
 
 def _numbers(menus: Sequence[Menu]) -> list[range]:

@@ -8,6 +8,7 @@ from typing import Any
 from moot.core.words import clipped, storable
 
 _NUMBER = re.compile(r"\s*(\d{1,9}(?:[.,]\d+)?|\.\d+)\s*+(%|/\s*(?:10|7))?\s*")
+_BLANK = re.compile(r"<[a-z ]+>")
 _TRIES = 20
 
 
@@ -55,6 +56,11 @@ def _all_storable(value: Any) -> Any:
 def text_of(value: object, most: int = 400) -> str:
     plain = isinstance(value, str | int | float) and not isinstance(value, bool)
     return clipped(storable(str(value)), most) if plain else ""
+
+
+def has_blank(text: str) -> bool:
+    """A weak model may copy a form's “<the answer>”, and not fill it in."""
+    return bool(_BLANK.search(text))
 
 
 def number_of(value: object, least: float, most: float) -> float | None:

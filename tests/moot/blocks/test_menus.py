@@ -47,3 +47,7 @@ def test_whatever_fills_the_blanks_is_a_valid_choice(picks):
 @given(st.from_regex(re.compile(menus.pattern(MENUS)), fullmatch=True))
 def test_whatever_the_sampler_may_write_is_a_valid_choice(reply):
     assert all(menus.read(reply, MENUS).chosen)
+
+
+def test_punctuation_is_no_reason():
+    assert [menus.reasons(f"Choice: 1\nReasons: {why}") for why in (",", "Near.")] == ["", "Near."]

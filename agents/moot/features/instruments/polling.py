@@ -67,7 +67,7 @@ def read(text: str, candidates: Sequence[str], *, fixed: bool) -> dict[str, floa
     weights: dict[str, float] = {}
     for label, value in pairs:
         name, weight = text_of(label, 300), number_of(value, 0, 100)
-        if not name or weight is None:
+        if not name or weight is None or (replies.has_blank(name) and name not in candidates):
             return None
         weights.setdefault(known.setdefault(label_key(name), text_of(name, _LONGEST)), weight)
     if len(weights) > 3 * MAX_CANDIDATES + len(candidates):

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from moot.core.feature import Feature, Move
 from moot.core.log import Event
 from moot.core.probes import Finding
+from moot.core.replies import has_blank
 from moot.core.state import State, Turn
 from moot.core.turns import TurnFailed, TurnFinished, whole_text
 from moot.core.visibility import with_names
@@ -26,7 +27,6 @@ RATED = ("opening", "rebuttal", "case", "plan", "proposal", "risk view", "follow
 _MOST_DISPUTES = 8
 _LONGEST = 500
 _NOTHING = ("none", "nothing", "n/a")
-_BLANK = re.compile(r"<[a-z ]+>")
 _WHY = re.compile(r"[:：(—–]| - |\b(?:because|since|who)\b")
 
 
@@ -143,7 +143,7 @@ def _dispute(fields: Mapping[str, str], latest: Mapping[str, str]) -> Dispute | 
 def _asks(text: str, seats: Iterable[str]) -> bool:
     """A small model fills the line with a full stop, a seat's name or a blank from the form."""
     empty = label_key(text) in (*_NOTHING, *map(label_key, seats))
-    return any(map(str.isalpha, text)) and not empty and not _BLANK.search(text)
+    return any(map(str.isalpha, text)) and not empty and not has_blank(text)
 
 
 def _sides(text: str, latest: Mapping[str, str]) -> dict[str, str]:

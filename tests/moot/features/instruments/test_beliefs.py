@@ -231,3 +231,9 @@ def test_a_manual_seat_gives_its_belief_late():
 @pytest.mark.parametrize("point", ["No. (or) If you take it back, Withdrawn: no", "<the point>"])
 def test_a_form_that_was_copied_out_is_no_list_of_concessions(point):
     assert concessions.read(f"Kept: {point}\nPosition: Build it.") == (None, "Build it.")
+
+
+def test_a_copied_blank_is_no_answer_unless_it_is_an_option():
+    reply = '{"<the likeliest>": 80, "wait": 20}'
+    assert polling.read(reply, ["wait"], fixed=False) is None
+    assert polling.read(reply, ["<the likeliest>", "wait"], fixed=True)["wait"] == 0.2
