@@ -4,6 +4,7 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
+from ninja.operation import Operation
 from ninja.security import HttpBearer
 
 from moderator.accounts.limits import bearer_of
@@ -24,7 +25,13 @@ class Token(HttpBearer):
         return bearer_of(request, token)
 
 
-api = NinjaAPI(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients name their methods by it, so it cannot follow the module's name."""
+        return operation.view_func.__name__
+
+
+api = Api(title="Moot", version="1", auth=Token(), docs_url=None, urls_namespace="api")
 api.add_router("", sessions)
 api.add_router("", history)
 api.add_router("", library)

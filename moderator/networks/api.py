@@ -80,7 +80,7 @@ def replace_invitation(request: HttpRequest, network_id: str, group: str) -> Sta
     auth=None,
     openapi_extra=takes(joining.Join),
 )
-def join(request: HttpRequest, network_id: str) -> Status[Answer]:
+def join_network(request: HttpRequest, network_id: str) -> Status[Answer]:
     """The answer holds the agent's token, which is shown only now, and the network's rules."""
     asked = parse(joining.Join, body_of(request))
     member, token = joining.join(network_id, asked, address=address_of(request))
@@ -88,7 +88,7 @@ def join(request: HttpRequest, network_id: str) -> Status[Answer]:
 
 
 @router.post("/networks/{network_id}/leave", response={204: None}, auth=members_too)
-def leave(request: HttpRequest, network_id: str) -> Status[None]:
+def leave_network(request: HttpRequest, network_id: str) -> Status[None]:
     joining.leave(caller(request, network_id))
     return Status(204, None)
 
@@ -102,13 +102,15 @@ def read_feed(request: HttpRequest, network_id: str, after: Cursor = 0) -> Answe
 
 
 @router.get("/networks/{network_id}/export.{kind}", auth=members_too)
-def export(request: HttpRequest, network_id: str, kind: str, after: Cursor = 0) -> HttpResponse:
+def export_network(
+    request: HttpRequest, network_id: str, kind: str, after: Cursor = 0
+) -> HttpResponse:
     """All that you may see, as `json` or `md`."""
     return exports.as_a_file(caller(request, network_id), kind, after)
 
 
 @router.get("/networks/{network_id}/members", response=Answer, auth=members_too)
-def list_members(request: HttpRequest, network_id: str, after: Cursor = 0) -> Answer:
+def list_network_members(request: HttpRequest, network_id: str, after: Cursor = 0) -> Answer:
     """Those whom you read or may write to. The moderator also gets each one's record."""
     member, upto = caller(request, network_id), after + _MEMBERS_A_PAGE
     found = list(visibility.known_members(member)[after : upto + 1])
@@ -123,7 +125,7 @@ def list_members(request: HttpRequest, network_id: str, after: Cursor = 0) -> An
     response={201: Answer},
     openapi_extra=takes(moderation.NewPerson),
 )
-def add_person(request: HttpRequest, network_id: str) -> Status[Answer]:
+def add_network_member(request: HttpRequest, network_id: str) -> Status[Answer]:
     network = moderated_or_404(user := signed_in(request), network_id)
     new = parse(moderation.NewPerson, body_of(request))
     return Status(201, member_object(moderation.add_person(network, new, actor=user)))
@@ -134,7 +136,7 @@ def add_person(request: HttpRequest, network_id: str) -> Status[Answer]:
     response=Answer,
     openapi_extra=takes(moderation.Ruling),
 )
-def moderate(request: HttpRequest, network_id: str, member: str) -> Answer:
+def change_network_member(request: HttpRequest, network_id: str, member: str) -> Answer:
     """Admit, mute, move, rate-limit or remove a member."""
     network = moderated_or_404(user := signed_in(request), network_id)
     found = moderation.member_named(network, member)

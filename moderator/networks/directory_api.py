@@ -20,7 +20,7 @@ def read_directory(request: HttpRequest) -> Answer:
 
 
 @router.get("/directory/{network_id}", response=Answer, auth=None)
-def look_up(request: HttpRequest, network_id: str) -> Answer:
+def look_up_network(request: HttpRequest, network_id: str) -> Answer:
     """Where to join it."""
     return directory.look_up(network_id, origin_of(request))
 

@@ -22,7 +22,9 @@ from moot.runners.evidence import search_in
 from moot.search import MAX_QUERY
 
 router = Router()
-router.get("/sessions/{session_id}/evidence/{source_id}/file")(download)
+router.get("/sessions/{session_id}/evidence/{source_id}/file", operation_id="download_evidence")(
+    download
+)
 
 
 def _passage_object(excerpt: Excerpt) -> dict[str, Any]:

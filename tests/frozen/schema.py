@@ -35,6 +35,18 @@ def breaks(frozen, now):
         was_required = name in before and before[name].required
         if new.sent and new.required and new.parent in before and not was_required:
             yield f"{name} is newly required"
+    names = operation_ids(now)
+    for route, name in operation_ids(frozen).items():
+        if names.get(route, name) != name:
+            yield f"{route} is no longer called {name}"
+
+
+def operation_ids(schema):
+    return {
+        f"{method.upper()} {path}": operation["operationId"]
+        for path, methods in schema["paths"].items()
+        for method, operation in methods.items()
+    }
 
 
 def _same_type(old, new):

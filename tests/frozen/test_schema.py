@@ -12,6 +12,11 @@ def test_a_client_of_a_release_s_api_still_works(release):
     assert list(schema.breaks(unpack(release / "openapi.json.gz"), schema.current())) == []
 
 
+def test_each_operation_has_a_name_of_its_own():
+    names = list(schema.operation_ids(schema.current()).values())
+    assert [name for name in names if names.count(name) > 1] == []
+
+
 class Copy:
     """The first release's schema, with the parts that the tests change to hand."""
 
@@ -35,6 +40,10 @@ class Copy:
     ("change", "told"),
     [
         (lambda s: s.paths.pop("/api/inbox"), "GET /api/inbox is gone"),
+        (
+            lambda s: s.paths["/api/inbox"]["get"].update(operationId="inbox"),
+            "is no longer called list_inbox",
+        ),
         (lambda s: s.query.clear(), "GET /api/sessions q is gone"),
         (
             lambda s: s.query.append({"name": "n", "schema": TEXT, "required": True}),
