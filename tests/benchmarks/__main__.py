@@ -142,14 +142,15 @@ def many_at_once(mode):
 
 
 def many_in_a_row(mode):
-    """A process first fills its cache of states, which each of two workers does by about 600."""
+    """A worker caches a session that it last saw running for two minutes, so its run is longer."""
     with firehose() as provider, ExitStack() as stack:
         if mode.endswith("workers"):
             moot = stack.enter_context(load.production(provider))
         else:
             folder = stack.enter_context(TemporaryDirectory())
             moot = stack.enter_context(Moot(folder, **provider.environment)).serve()
-        for name, readings in load.memory_in_a_row(moot).items():
+        sessions = 2000 if mode.endswith("workers") else 1000
+        for name, readings in load.memory_in_a_row(moot, sessions).items():
             print(f"({name}, after each hundred: {', '.join(f'{mb:.0f}' for mb in readings)} MB)")
             yield report(f"{mode}: {name}, the last 300", "MB", 3, [readings[-1] - readings[-4]])
 

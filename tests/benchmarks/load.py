@@ -96,7 +96,7 @@ async def _watch(session, delays):
     return "closed"
 
 
-def memory_in_a_row(moot, sessions=1000):
+def memory_in_a_row(moot, sessions):
     """Each process's megabytes after every hundredth session, each watched until it concludes."""
     processes = {name: psutil.Process(each.pid) for name, each in moot.processes.items()}
     readings = {name: [] for name in processes}
