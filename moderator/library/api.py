@@ -9,11 +9,11 @@ from ninja import Field, Router, Schema, Status
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import actions, policy_api, preset_api
-from moderator.library.bodies import given
 from moderator.library.listing import find_lessons
 from moderator.library.models import Lesson
 from moderator.library.owned import own_or_404
 from moderator.library.track_record import Band, Calibration, track_records
+from moderator.sessions.bodies import given
 from moderator.sessions.schemas import Cursor, takes
 
 router = Router()

@@ -9,9 +9,9 @@ from ninja import Field, Router, Schema, Status
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import policies
-from moderator.library.bodies import given
 from moderator.library.models import Policy, Precedent
 from moderator.library.owned import by_name, own_or_404
+from moderator.sessions.bodies import given
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
 from moderator.sessions.schemas import Cursor, SessionObject, takes

@@ -9,11 +9,11 @@ from pydantic import model_validator
 
 from moderator.accounts.tokens import signed_in
 from moderator.library import presets
-from moderator.library.bodies import given
 from moderator.library.models import Preset
 from moderator.library.owned import by_name, own_or_404
 from moderator.sessions import log
 from moderator.sessions.access import visible_session_or_404
+from moderator.sessions.bodies import given
 from moderator.sessions.describe import session_object
 from moderator.sessions.idempotency import once
 from moderator.sessions.schemas import SessionObject, json_body, takes

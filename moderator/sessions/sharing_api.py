@@ -9,11 +9,10 @@ from pydantic import BaseModel
 from moderator.accounts.tokens import signed_in
 from moderator.sessions import links, members
 from moderator.sessions.access import visible_session_or_404
+from moderator.sessions.bodies import given
 from moderator.sessions.models import Membership
 from moderator.sessions.schemas import takes
 from moderator.sessions.visits import visit
-from moot.core.values import parse
-from moot.readers import strict_json
 
 router = Router()
 
@@ -54,7 +53,7 @@ def list_members(request: HttpRequest, session_id: str) -> MemberPage:
 def add_member(request: HttpRequest, session_id: str) -> Status[MemberObject]:
     """`user` is the username or the email address of someone who has an account."""
     session = visit(request, session_id, "share").session
-    new = parse(members.NewMember, strict_json.loads(request.body))
+    new = given(request, members.NewMember)
     return Status(201, _object(members.add(session, new.user, new.role, actor=signed_in(request))))
 
 
@@ -65,7 +64,7 @@ def add_member(request: HttpRequest, session_id: str) -> Status[MemberObject]:
 )
 def change_member(request: HttpRequest, session_id: str, username: str) -> MemberObject:
     session = visit(request, session_id, "share").session
-    role = parse(members.RoleChange, strict_json.loads(request.body)).role
+    role = given(request, members.RoleChange).role
     return _object(members.change(session, username, role, actor=signed_in(request)))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from moot.tables.cells import Cell, Number
+from moot.tables.cells import Cell
 from moot.tables.columns import NOTHING, amounts, attempt, dates, read_columns
 from moot.tables.layout import Layout
 from moot.tables.numbers import Amount, decimal_mark, read_number
@@ -166,7 +166,7 @@ def _volumes(sheet: Sheet, at: int | None, close: int) -> tuple[list[float | Non
     scaled = [(row, _SCALED.fullmatch(str(row.cells[at])[:40])) for row in sheet.rows]
     cells = [found[1] if found else row.cells[at] for row, found in scaled]
     # If each is like “370,700”, only the way that the prices were typed shows what the comma is.
-    prices = {row.cells[close] for row in sheet.rows if not isinstance(row.cells[close], Number)}
+    prices = (row.cells[close] for row in sheet.rows)
     mark = decimal_mark({cell for cell in cells if len(cell) < 40}) or decimal_mark(prices)
     read, volumes = partial(read_number, mark=mark), list[float | None]()
     for (row, found), cell in zip(scaled, cells, strict=True):

@@ -76,7 +76,6 @@ def started(state: State, turn: Turn) -> State:
 
 
 def is_overtaken(state: State, chore: Chore) -> bool:
-    """What it was for has been overtaken."""
     ledger = state.get(Ledger)
     match chore.kind:
         case "defence" | "second look":

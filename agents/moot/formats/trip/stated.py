@@ -65,9 +65,7 @@ def _dates(text: str, today: date) -> dict[str, str]:
 
 def _party(text: str) -> dict[str, str]:
     text = text.lower()
-    aged = re.search(
-        r"(?:child|children|kids?),? (?:of|aged) (\d\d?(?:(?:, | and )\d\d?)*)\b", text
-    )
+    aged = _AGES.search(text)
     ages = re.findall(r"\d+", aged[1]) if aged else []
     fields = {"children": ", ".join(ages)} if ages else {}
     everyone = _count(rf"family of {_COUNT}\b", text) or _count(
