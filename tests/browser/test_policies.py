@@ -24,6 +24,7 @@ def test_a_deadlock_is_decided_from_the_inbox_and_becomes_a_precedent(concluded,
     page.set_viewport_size({"width": 360, "height": 700})
     page.get_by_role("link", name="Inbox").click()
     page.get_by_role("link", name="Rule on a policy").click()
+    page.wait_for_url(f"{console}*")  # The button may be drawn before its script has run.
     press(page, "#k1", "Rule on it")
     page.get_by_label("1. Never promise a result.").check()
     fill_in(page, "It breaks these rules", reason="Nobody asked the riders.")
